@@ -1,0 +1,1 @@
+"""Accuracy and speed scripts. Run one with `python -m benchmarks.NAME`."""

@@ -1,0 +1,28 @@
+"""Side-by-side timing for the benchmark scripts. Run them on an idle machine."""
+
+import statistics
+import time
+from collections.abc import Callable, Mapping
+
+
+def race(
+    title: str, contenders: Mapping[str, Callable[[], object]], rounds: int = 7
+) -> dict[str, float]:
+    """Prints and returns median seconds. The first contender is ours; the rest are peers."""
+    medians = {name: _median_seconds(work, rounds) for name, work in contenders.items()}
+    ours = next(iter(medians.values()))
+    print(f"\n{title}")
+    for name, seconds in medians.items():
+        print(f"  {name:<52}{seconds * 1e3:>10.3f} ms{seconds / ours:>9.1f}x")
+    return medians
+
+
+def _median_seconds(work: Callable[[], object], rounds: int) -> float:
+    time.sleep(0.3)  # lets the last contender's thread pool stop spinning
+    work()
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)

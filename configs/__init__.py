@@ -1,0 +1,1 @@
+"""The commented station files that `edge-cli init` writes."""

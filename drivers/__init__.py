@@ -1,0 +1,1 @@
+"""Instruments and their file formats. Knows nothing of models, verdicts or MQTT."""

@@ -1,0 +1,25 @@
+"""The errors that a user can mend. Each message says what was expected, found, and what to do."""
+
+
+class HerbscreenError(Exception):
+    """The root of every error raised on purpose."""
+
+
+class ConfigError(HerbscreenError):
+    """Bad usage or configuration, an unusable bundle, or a missing library."""
+
+
+class UnreadableError(HerbscreenError):
+    """A file that cannot be read as what it should be."""
+
+
+class InstrumentError(HerbscreenError):
+    """An instrument that is absent, silent, or answering nonsense."""
+
+
+class FrozenCameraError(InstrumentError):
+    """A camera that repeats one frame."""
+
+
+class IncompleteScanError(InstrumentError):
+    """A scan that lost too many lines or ended early."""

@@ -1,0 +1,1 @@
+"""The simulated bench: one tray, seen by every simulated instrument."""

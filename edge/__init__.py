@@ -1,0 +1,1 @@
+"""The station. Imports neither torch nor scikit-learn."""

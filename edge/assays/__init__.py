@@ -1,0 +1,1 @@
+"""Herb, powder and leaf: a capture in, a finding out."""

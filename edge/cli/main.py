@@ -1,0 +1,100 @@
+"""`edge-cli`. A command's module is imported only when it is run, so that help is instant."""
+
+import sys
+from importlib import import_module
+from typing import Any, ClassVar
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from drivers.errors import ConfigError, HerbscreenError
+
+EXTRAS = {"training": "train", "export": "export"}
+
+
+def load(target: str) -> Any:
+    module, function = target.split(":")
+    try:
+        return getattr(import_module(module), function)
+    except ModuleNotFoundError as error:
+        extra = EXTRAS.get(module.partition(".")[0])
+        if extra is None:
+            raise
+        raise ConfigError(
+            f"This command needs {error.name}. Install it with: pip install '.[{extra}]'"
+        ) from error
+
+
+class LazyGroup(TyperGroup):
+    """Lists its commands from a table of name: (module:function, one line of help)."""
+
+    table: ClassVar[dict[str, tuple[str, str]]]
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        listed = {name: TyperCommand(name, help=line) for name, (_, line) in self.table.items()}
+        self.commands = {**listed, **self.commands}
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name in self.table:
+            target, line = self.table[name]
+            loaded = load(target)
+            if not isinstance(loaded, typer.Typer):
+                function, loaded = loaded, new_app()
+                loaded.command(name, help=None if function.__doc__ else line)(function)
+            command = typer.main.get_command(loaded)
+        return name, command, rest
+
+
+class Commands(LazyGroup):
+    table: ClassVar = {
+        "demo": ("edge.cli.demo:demo", "Run a simulated station, with its broker and console."),
+        "init": ("edge.cli.init:init", "Write a commented station file."),
+        "doctor": ("edge.cli.doctor:doctor", "Check a station and say how to mend each fault."),
+        "calibrate": ("edge.cli.calibrate:calibrate", "Take the dark and white references."),
+        "run": ("edge.cli.run:run", "Run the station."),
+        "status": ("edge.cli.station:status", "Print the station's health."),
+        "screen": ("edge.cli.station:screen", "Screen the tray on the station."),
+        "replay": ("edge.cli.station:replay", "Compute a stored result again from its evidence."),
+        "watch": ("edge.cli.watch:watch", "Follow one station or a fleet from the broker."),
+        "lot": ("edge.cli.lot:app", "Open, follow and decide lots."),
+        "report": ("edge.cli.report:report", "Search results; write lot reports and CSV."),
+        "collect": ("edge.cli.collect:collect", "Capture labelled trays for training."),
+        "identify": ("edge.cli.identify:identify", "Identify herbs or leaves in photos."),
+        "quantify": ("edge.cli.quantify:quantify", "Estimate adulteration from scans or spectra."),
+        "inspect": ("edge.cli.inspect:inspect", "Show what is read from a file or bundle."),
+        "enroll": ("edge.cli.enroll:enroll", "Add a herb to a model from a few photos."),
+        "evaluate": ("training.evaluate:evaluate", "Score a model and write a report."),
+        "export": ("export.cli:export", "Quantize and check a model; build TensorRT engines."),
+        "bench": ("edge.cli.bench:bench", "Time the station's stages on this machine."),
+    }
+
+
+class TrainCommands(LazyGroup):
+    table: ClassVar = {
+        "herb": ("training.herb.cli:train_herb", "From one folder of photos per herb."),
+        "powder": ("training.powder.cli:train_powder", "From a table of spectra or captures."),
+        "leaf": ("training.leaf.cli:train_leaf", "From leaf photos, radiometer readings or both."),
+    }
+
+
+def new_app(**settings: Any) -> typer.Typer:
+    return typer.Typer(
+        add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None, **settings
+    )
+
+
+app = new_app(cls=Commands, help="Screening for herbal-medicine warehouses.", no_args_is_help=True)
+app.add_typer(
+    new_app(cls=TrainCommands, help="Train a model from your own samples.", no_args_is_help=True),
+    name="train",
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="edge-cli")
+    except (HerbscreenError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)

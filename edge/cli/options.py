@@ -1,0 +1,13 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+DEFAULT_CONFIG = Path("station.yaml")
+
+ConfigOption = Annotated[
+    Path, typer.Option("--config", envvar="HERBSCREEN_CONFIG", help="The station file.")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]

@@ -1,0 +1,1 @@
+"""References, black/white correction, quality gates and features: arrays in, arrays out."""

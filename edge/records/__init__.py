@@ -1,0 +1,1 @@
+"""What the station keeps in SQLite: results, references, lots and the outbox."""

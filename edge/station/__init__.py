@@ -1,0 +1,1 @@
+"""The loop, calibration, health, and the commands that CLI, MQTT and web all call."""

@@ -1,0 +1,29 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+# Without the `train` extra these cannot even be imported.
+collect_ignore = [] if find_spec("torch") else ["training", "export"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--hardware", action="store_true", help="also run tests on real devices")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("hardware") and not item.config.getoption("--hardware"):
+        pytest.skip("needs --hardware")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("HERBSCREEN_DATA")
+    if not folder:
+        pytest.skip("HERBSCREEN_DATA is not set")
+    return Path(folder)

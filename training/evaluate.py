@@ -1,0 +1,50 @@
+"""`edge-cli evaluate`: hands a bundle and its data to that assay's evaluation."""
+
+import json
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.options import JsonOption
+from edge.inference.model import load_model
+from training.report import Report
+
+
+@dataclass(frozen=True)
+class Request:
+    data: Path
+    unknown: tuple[Path, ...] = ()
+    readings: Path | None = None
+    target: str | None = None
+    limit_pct: float | None = None
+    compare: bool = False
+
+
+def evaluate(
+    data: Annotated[Path, typer.Argument(exists=True, help="Photo folders or a table.")],
+    model: Annotated[Path, typer.Option(help="The bundle to score.")],
+    out: Annotated[Path, typer.Option(help="Where the report goes.")] = Path("evaluation"),
+    unknown: Annotated[
+        list[Path] | None, typer.Option(exists=True, help="Material that must never pass.")
+    ] = None,
+    readings: Annotated[Path | None, typer.Option(help="Leaf: radiometer readings.")] = None,
+    target: Annotated[str | None, typer.Option(help="Powder: the column of true values.")] = None,
+    limit: Annotated[float | None, typer.Option(help="Powder: the limit in percent.")] = None,
+    compare: Annotated[
+        bool, typer.Option(help="Powder: also fit every architecture on one split.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model on labelled data, and write report.html and report.json."""
+    loaded = load_model(model)
+    request = Request(data, tuple(unknown or ()), readings, target, limit, compare)
+    evaluation = import_module(f"training.{loaded.design.assay}.evaluation")
+    report: Report = evaluation.evaluate(loaded, request)
+    page = report.write(out)
+    if as_json:
+        print(json.dumps(report.figures, ensure_ascii=False, allow_nan=False))
+    else:
+        print(*report.headlines, f"Report: {page}", sep="\n")
