@@ -1,0 +1,54 @@
+"""The health message."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import Field
+
+from edge.result import Message, utc_now
+
+
+class InstrumentHealth(Message):
+    ok: bool
+    simulated: bool
+    fault: str | None
+
+
+class ReferenceHealth(Message):
+    valid: bool
+    id: str | None
+    time: str | None
+    age_s: float | None = Field(description="Null when there is none, or its age cannot be known")
+
+
+class Health(Message):
+    schema_version: int = Field(default=1, alias="schema")
+    station: str
+    time: str = Field(default_factory=utc_now)
+    simulated: bool
+    running: bool = Field(description="False when no daemon runs")
+    ok: bool = Field(description="True when there are no faults")
+    faults: tuple[str, ...]
+    uptime_s: float
+    instruments: dict[str, InstrumentHealth]
+    references: dict[str, ReferenceHealth]
+    controls_ok: bool
+    products: tuple[str, ...]
+    models: dict[str, str] = Field(description="The back end in use, by bundle id")
+    broker_connected: bool | None = Field(description="Null when no broker is in use")
+    queue_depth: int
+    set_aside: int
+    results: dict[str, int] = Field(description="Stored results by verdict")
+    disk_free_mb: float
+    temperatures_c: dict[str, float]
+    latency_p50_ms: float | None = Field(description="Trigger to verdict, over recent trays")
+    latency_p99_ms: float | None
+
+
+def temperatures_c(zones: Path = Path("/sys/class/thermal")) -> dict[str, float]:
+    found = {}
+    for zone in sorted(zones.glob("thermal_zone*")):
+        # A Jetson's powered-down zones refuse to be read.
+        with suppress(OSError, TypeError, ValueError):
+            found[(zone / "type").read_text().strip()] = int((zone / "temp").read_text()) / 1000
+    return found

@@ -1,0 +1,92 @@
+"""Reads a YAML file into a pydantic model, reporting every mistake together, by line."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from drivers.errors import ConfigError
+
+MAX_BYTES = 1_000_000
+
+Model = TypeVar("Model", bound=BaseModel)
+Location = Sequence[str | int]
+Mistake = tuple[int, str]
+
+
+class YamlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise ConfigError(f"{path} is larger than the limit of {MAX_BYTES} bytes")
+            with path.open("rb") as stream:
+                self._root = yaml.compose(stream, yaml.SafeLoader)
+            if not isinstance(self._root, yaml.MappingNode):
+                raise ConfigError(f"{path} must hold `key: value` lines")
+            self._repeats = list(_settle_keys(self._root, set()))
+            self._content = yaml.SafeLoader("").construct_document(self._root)
+        except OSError as error:
+            raise ConfigError(
+                f"Cannot read {path}: {error.strerror}. `edge-cli init DIR` writes a station file."
+            ) from error
+        except (yaml.YAMLError, ValueError) as error:
+            raise ConfigError(f"{path} is not valid YAML in UTF-8: {error}") from error
+
+    def validate(self, model: type[Model]) -> Model:
+        try:
+            value = model.model_validate(self._content, context={"folder": self.path.parent})
+        except ValidationError as error:
+            raise self.error([self._explain(found) for found in error.errors()]) from None
+        if self._repeats:
+            raise self.error([])
+        return value
+
+    def error(self, mistakes: Sequence[Mistake]) -> ConfigError:
+        lines = (f"{self.path}:{line}: {text}" for line, text in sorted([*self._repeats, *mistakes]))
+        return ConfigError("\n  ".join(["The station file has mistakes:", *lines]))
+
+    def mistake(self, location: Location, text: str) -> Mistake:
+        """Steps that are not in the file, such as the tag of a union, are passed over."""
+        node, line, keys = self._root, 1, []
+        for step in location:
+            if child := _children(node).get(str(step)):
+                line, node = child
+                keys.append(str(step))
+        return line, f"{'.'.join(keys)}: {text}" if keys else text
+
+    def _explain(self, found: ErrorDetails) -> Mistake:
+        text = found["msg"].removeprefix("Value error, ")
+        if found["type"] == "missing":
+            text = f"`{found['loc'][-1]}` is missing"
+        elif found["type"] == "extra_forbidden":
+            text = "unknown key"
+        elif not isinstance(found["input"], dict) and "password" not in str(found["loc"]):
+            text += f" (found {found['input']!r})"
+        return self.mistake(found["loc"], text)
+
+
+def _children(node: yaml.Node) -> dict[str, tuple[int, yaml.Node]]:
+    if isinstance(node, yaml.MappingNode):
+        return {str(key.value): (key.start_mark.line + 1, value) for key, value in node.value}
+    if isinstance(node, yaml.SequenceNode):
+        return {str(i): (item.start_mark.line + 1, item) for i, item in enumerate(node.value)}
+    return {}
+
+
+def _settle_keys(node: yaml.Node, visited: set[int]) -> Iterator[Mistake]:
+    """Keeps keys such as `010` and `no` as text, and finds the repeats that YAML would drop."""
+    if id(node) in visited or not isinstance(node, yaml.MappingNode):
+        return
+    visited.add(id(node))
+    seen = set()
+    for key, value in node.value:
+        if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+            key.tag = "tag:yaml.org,2002:str"
+            if key.value in seen:
+                yield key.start_mark.line + 1, f"{key.value}: given twice"
+            seen.add(key.value)
+        yield from _settle_keys(value, visited)
