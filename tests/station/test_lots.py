@@ -1,0 +1,183 @@
+from contextlib import closing
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from drivers.errors import ConfigError
+from edge.records.database import Database, StorageError
+from edge.records.lots import Tray
+from edge.station.fingerprint import fingerprint
+from edge.station.lots import Delivery, LabReport, Lots, Ruling
+from edge.station.lots_state import sack_number, state_of
+from edge.verdict import Verdict
+from tests.support.lots import book, open_lot, store
+
+
+@pytest.fixture
+def db(tmp_path):
+    with closing(Database(tmp_path)) as db:
+        yield db
+
+
+def tray_print(seed):
+    return fingerprint(np.random.default_rng(seed).integers(0, 255, (96, 96, 3), np.uint8), None)
+
+
+def test_a_lot_passes_only_when_every_sack_has(db):
+    assert open_lot(db, sacks=3).status == "incomplete"
+    book(db, 1)
+    waiting = book(db, 3)
+    assert (waiting.status, waiting.done, waiting.next_sack) == ("incomplete", 2, 2)
+    finished = book(db, 2)
+    assert (finished.verdict, finished.complete) == (Verdict.PASS, True)
+
+
+def test_a_lot_survives_a_restart(tmp_path):
+    with closing(Database(tmp_path)) as db:
+        open_lot(db, sacks=40, plan="usp")
+        before = book(db, 1)
+    with closing(Database(tmp_path)) as db:
+        assert Lots(db).state("L1") == before
+
+
+@pytest.mark.parametrize("held", ["fail", "review"])
+def test_a_retest_needs_a_reason_and_never_erases_a_hold(db, held):
+    open_lot(db, sacks=1)
+    book(db, 1, held)
+    with pytest.raises(ConfigError, match="needs a reason"):
+        book(db, "001")
+    state = book(db, 1, retest_reason="Second portion")
+    assert state.verdict == held
+    assert [tray.retest_reason for tray in state.sacks[0].trays] == [None, "Second portion"]
+
+
+def test_a_rescan_supersedes_an_invalid_without_a_reason(db):
+    open_lot(db, sacks=1)
+    state = book(db, 1, "invalid")
+    assert (state.verdict, state.complete) == (Verdict.INVALID, False)
+    assert book(db, 1).verdict is Verdict.PASS
+
+
+def test_a_hold_widens_a_draw_to_every_sack(db):
+    first, *others = open_lot(db, sacks=40, plan="chp").lot.drawn
+    for sack in others:
+        state = book(db, sack)
+    assert (state.done, state.required, state.chance_of_finding_one) == (4, 5, 0.125)
+    state = book(db, first, "review")
+    assert (state.required, state.extended, state.complete) == (40, True, False)
+
+
+def test_a_sack_outside_the_draw_does_not_stand_in_for_a_drawn_one(db):
+    drawn = open_lot(db, sacks=6, plan="who").lot.drawn
+    (spare,) = set(range(1, 7)) - set(drawn)
+    for sack in (spare, *drawn[1:]):
+        state = book(db, sack)
+    assert (state.status, state.next_sack) == ("incomplete", drawn[0])
+
+
+def test_trays_from_before_the_lot_was_opened_can_hold_it_but_not_pass_it(db):
+    store(db, lot="L1", sack="1")
+    assert open_lot(db, sacks=1).status == "incomplete"
+    store(db, "fail", lot="L2", sack="top")
+    assert open_lot(db, "L2", sacks=1).verdict is Verdict.FAIL
+    assert book(db, 1, lot="L2").verdict is Verdict.FAIL
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"sack": 41}, "sacks 1 to 40"),
+        ({"sack": None}, "sacks 1 to 40"),
+        ({"sack": "L2-7"}, "not one of them"),
+        ({"sack": 1, "declared": "ginseng"}, "is goji"),
+        ({"sack": 1, "declared": None}, "is goji"),
+    ],
+)
+def test_a_tray_that_is_not_of_the_lot_is_refused(db, fields, cause):
+    open_lot(db, sacks=40)
+    with pytest.raises(ConfigError, match=cause):
+        book(db, **fields)
+
+
+@pytest.mark.parametrize("label", ["7", "007", "#7", "L1-007", "l1/7", "７", "Ｌ１－７"])
+def test_sack_labels_as_scanners_and_keyboards_give_them(db, label):
+    assert sack_number(open_lot(db, sacks=40).lot, label) == 7
+
+
+def test_one_tray_shown_for_two_sacks_leaves_the_second_to_do(db):
+    open_lot(db, sacks=2)
+    book(db, 1, fingerprint=tray_print(1))
+    state = book(db, 2, fingerprint=tray_print(1))
+    assert (state.status, state.sacks[1].same_tray_as, state.next_sack) == ("incomplete", 1, 2)
+    state = book(db, 2, fingerprint=tray_print(2))
+    assert state.verdict is Verdict.PASS
+    assert [tray.same_tray_as for tray in state.sacks[1].trays] == [1, None]
+
+
+def test_a_retest_of_the_same_tray_is_not_flagged(db):
+    open_lot(db, sacks=1)
+    book(db, 1, fingerprint=tray_print(1))
+    assert book(db, 1, fingerprint=tray_print(1), retest_reason="Check").verdict is Verdict.PASS
+
+
+def test_a_decision_stands_beside_the_verdict_and_closes_the_lot(db):
+    open_lot(db, sacks=2)
+    book(db, 1, "fail")
+    lots = Lots(db)
+    with pytest.raises(ConfigError, match="release needs a reason"):
+        lots.decide("L1", Ruling(action="release", person="QC"))
+    lots.decide("L1", Ruling(action="release", person="QC", note="The lab found it genuine"))
+    with pytest.raises(ConfigError, match="no more trays"):
+        book(db, 2)
+    with pytest.raises(ConfigError, match="Changing a decision"):
+        lots.decide("L1", Ruling(action="reject", person="QC"))
+    state = lots.decide("L1", Ruling(action="reject", person="QC", note="Wrong report"))
+    assert state.verdict is Verdict.FAIL
+    assert [(made.action, made.verdict) for made in state.decisions] == [
+        ("release", Verdict.FAIL),
+        ("reject", Verdict.FAIL),
+    ]
+    with pytest.raises(StorageError, match="never removed"), db.transaction() as sql:
+        sql.execute("DELETE FROM lot_decisions")
+
+
+def test_a_lab_finding_leaves_the_verdict_but_bars_a_silent_release(db):
+    open_lot(db, sacks=1)
+    book(db, 1)
+    report = LabReport(conforms=False, method="TLC", person="QC", sack="01")
+    state = Lots(db).add_lab_finding("L1", report)
+    assert (state.verdict, state.lab_findings[0].sack) == (Verdict.PASS, 1)
+    with pytest.raises(ConfigError, match="release needs a reason"):
+        Lots(db).decide("L1", Ruling(action="release", person="QC"))
+
+
+def test_the_same_goods_under_a_new_number_are_pointed_out(db):
+    open_lot(db, "L1", supplier="North", supplier_lot="a7")
+    assert open_lot(db, "L2", supplier="north", supplier_lot="A7").same_goods == ("L1",)
+    assert open_lot(db, "L3", supplier="North").same_goods == ()
+    with pytest.raises(ConfigError, match="already been opened"):
+        open_lot(db, " L1 ")
+
+
+@pytest.mark.parametrize("fields", [{"sacks": 0}, {"sacks": 10**9}, {"supplier": " "}])
+def test_an_unusable_delivery_is_refused(db, fields):
+    usable = {"lot": "L1", "product": "goji", "supplier": "North", "sacks": 1}
+    with pytest.raises(ConfigError, match="A lot"):
+        Lots(db).open(Delivery(**{**usable, **fields}))
+
+
+def test_no_order_of_trays_passes_a_lot_wrongly(db):
+    lot = open_lot(db, sacks=2).lot
+    verdicts = st.sampled_from([*Verdict, *[Verdict.PASS] * 5])
+
+    @given(st.lists(st.tuples(st.sampled_from("123"), verdicts), max_size=6))
+    def check(scans):
+        trays = [Tray("", "", sack, verdict, True, None, None) for sack, verdict in scans]
+        latest = dict(scans)
+        held = any(verdict in ("fail", "review") for _, verdict in scans)
+        good = latest.get("1") == latest.get("2") == "pass" and not held
+        assert (state_of(lot, trays).verdict is Verdict.PASS) == good
+
+    check()

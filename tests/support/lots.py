@@ -1,0 +1,44 @@
+"""Lots and results put straight into the records, without a station."""
+
+from edge.records.results import Results
+from edge.result import Result
+from edge.station.declaration import Declaration
+from edge.station.lots import Delivery, Lots
+
+
+def open_lot(db, lot="L1", product="goji", supplier="North", sacks=1, **fields):
+    return Lots(db).open(
+        Delivery(lot=lot, product=product, supplier=supplier, sacks=sacks, **fields)
+    )
+
+
+def store(db, verdict="pass", declared="goji", **fields):
+    result = Result(
+        verdict=verdict,
+        declared=declared,
+        reasons=("made_up",),
+        summary="Made up.",
+        elapsed_ms=1,
+        simulated=True,
+        **fields,
+    )
+    return Results(db, evidence_cap_mb=10).add(result, {})
+
+
+def book(
+    db,
+    sack,
+    verdict="pass",
+    lot="L1",
+    declared="goji",
+    retest_reason=None,
+    fingerprint=None,
+    **fields,
+):
+    """One tray, as the station books it. Gives the lot's state."""
+    declaration = Declaration(declared=declared, lot=lot, sack=sack, retest_reason=retest_reason)
+    lots = Lots(db)
+    lots.admit(declaration)
+    result = store(db, verdict, declared, lot=lot, sack=declaration.sack, **fields)
+    lots.note(declaration, result, fingerprint)
+    return lots.state(lot)
