@@ -1,6 +1,6 @@
 """Results that the broker has not yet taken."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from edge.records.database import Database
 
@@ -28,10 +28,10 @@ class Outbox:
         with self._db.transaction() as sql:
             sql.executemany("DELETE FROM outbox WHERE seq = ?", ((seq,) for seq in delivered))
 
-    def set_aside(self, seq: int, cause: str) -> None:
+    def set_aside(self, causes: Mapping[int, str]) -> None:
         with self._db.transaction() as sql:
-            sql.execute("INSERT OR REPLACE INTO set_aside VALUES (?, ?)", (seq, cause))
-            self.remove([seq])
+            sql.executemany("INSERT OR REPLACE INTO set_aside VALUES (?, ?)", causes.items())
+            self.remove(causes)
 
     def retry_set_aside(self) -> None:
         with self._db.transaction() as sql:

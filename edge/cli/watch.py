@@ -1,0 +1,81 @@
+"""`edge-cli watch`."""
+
+import logging
+import os
+from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Annotated
+
+import typer
+from pydantic import ValidationError
+
+from drivers.errors import ConfigError
+from edge.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
+from edge.cli.output import print_result, printable
+from edge.mqtt.subscriber import ResultReader, listening
+from edge.mqtt.topics import Topics, prefix_for
+from edge.station.mqtt_config import MqttConfig
+
+PASSWORD_VARIABLE = "HERBSCREEN_MQTT_PASSWORD"
+
+
+def watch(
+    config: ConfigOption = DEFAULT_CONFIG,
+    station: Annotated[str | None, typer.Option(help="Only this station. Default: all.")] = None,
+    host: Annotated[str | None, typer.Option(help="A broker, in place of a station file.")] = None,
+    port: Annotated[int | None, typer.Option(help="With --host. Default: 1883 or 8883.")] = None,
+    tls: Annotated[bool, typer.Option("--tls", help="With --host: encrypt.")] = False,
+    ca_file: Annotated[Path | None, typer.Option(help="With --tls: whom to trust.")] = None,
+    username: Annotated[
+        str | None, typer.Option(help=f"With --host. The password is in {PASSWORD_VARIABLE}.")
+    ] = None,
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="Follow simulated stations, not real ones.")
+    ] = False,
+    count: Annotated[int | None, typer.Option(min=1, help="Exit after this many results.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print results as they reach the broker, and stations as they come and go."""
+    logging.basicConfig(format="%(message)s")
+    if host:
+        broker = _typed_broker(host=host, port=port, tls=tls, ca_file=ca_file, username=username)
+    elif port or tls or ca_file or username:
+        raise ConfigError("--port, --tls, --ca-file and --username need --host")
+    else:
+        from edge.station.config import load_config
+
+        station_file = load_config(config)
+        broker, simulated = station_file.mqtt, simulated or station_file.simulated
+    if station and set(station) & set("/+#"):
+        raise ConfigError("--station is one station's name; leave it out to follow them all")
+    with suppress(KeyboardInterrupt):
+        _follow(broker, Topics(prefix_for(simulated), station or "+"), count, as_json)
+
+
+def _typed_broker(**options: object) -> MqttConfig:
+    if options["username"] and PASSWORD_VARIABLE in os.environ:
+        options["password_env"] = PASSWORD_VARIABLE
+    try:
+        return MqttConfig.model_validate(options, context={"folder": Path.cwd()})
+    except ValidationError as error:
+        problems = (": ".join([*map(str, found["loc"]), found["msg"]]) for found in error.errors())
+        raise ConfigError("; ".join(problems).replace("Value error, ", "")) from None
+
+
+def _follow(broker: MqttConfig, topics: Topics, count: int | None, as_json: bool) -> None:
+    heard: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
+    reader = ResultReader()
+    printed = 0
+    filters = [topics.of("result"), topics.of("status")]
+    with listening(broker, filters, lambda topic, payload: heard.put((topic, payload))):
+        typer.echo(f"Watching {topics.of('result')} on {broker.host}", err=True)
+        while printed != count:
+            topic, payload = heard.get()
+            _, name, kind = topic.split("/")
+            if kind == "status":
+                state = payload[:40].decode(errors="replace") or "removed"
+                typer.echo(printable(f"{name} is {state}"), err=True)
+            elif result := reader.read(topic, payload):
+                print_result(result, as_json)
+                printed += 1
