@@ -1,0 +1,225 @@
+"""ENVI cubes, streamed in blocks of lines and never loaded whole."""
+
+import os
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+
+import numpy as np
+
+from drivers.envi_header import format_header, read_header
+from drivers.errors import UnreadableError
+from drivers.folders import size_of
+from drivers.instruments import ScanSettings
+
+DATA_SUFFIXES = (".raw", ".img", ".dat", ".bil", ".bip", ".bsq", ".bin", ".cube", ".hyspex", ".spe")
+REFERENCE_PREFIXES = ("WHITEREF_", "DARKREF_")
+BLOCK_BYTES = 700_000  # stays in the processor's cache between reading and reducing
+BSQ_BLOCK_BYTES = 8_000_000  # larger, since each band of a block costs a system call
+MAX_BLOCK_LINES = 1024  # the most buffers that one system call fills
+BRIGHTEST_REFLECTANCE = 2.0
+
+
+class Cube:
+    """Bands are given in ascending wavelength, also when the file has them the other way."""
+
+    def __init__(self, header_path: Path, data_path: Path) -> None:
+        self.header_path, self.data_path = header_path, data_path
+        self.header = read_header(header_path)
+        self.lines, self.settings = self.header.lines, self.header.settings
+        self.samples, self.bands = self.settings.samples, self.settings.bands
+        self.dtype = self.header.stored.newbyteorder("=")
+        self.scale = self.header.reflectance_scale or 1.0  # stored value / scale = reflectance
+        stored_nm = self.settings.wavelength_nm
+        self._descending = stored_nm is not None and stored_nm[0] > stored_nm[-1]
+        if stored_nm and self._descending:
+            self.settings = replace(self.settings, wavelength_nm=stored_nm[::-1])
+        self.wavelength_nm = self.settings.wavelength_nm
+        self._check_size()
+
+    @cached_property
+    def is_reflectance(self) -> bool:
+        """Whether the header says so, or the values are floating point and lie about 0 to 1."""
+        if self.header.reflectance_scale or self.dtype.kind != "f":
+            return self.header.reflectance_scale is not None
+        lines = np.unique(np.linspace(0, self.lines - 1, 5, dtype=int))
+        bright = [
+            np.mean(block > BRIGHTEST_REFLECTANCE)
+            for line in lines
+            for block in self.blocks(line, line + 1)
+        ]
+        return bool(np.mean(bright) < 0.05)
+
+    def blocks(self, start: int = 0, stop: int | None = None) -> Generator[np.ndarray, None, None]:
+        """Contiguous lines x bands x samples. A block is overwritten by the next."""
+        stop = self.lines if stop is None else stop
+        budget = BSQ_BLOCK_BYTES if self.header.interleave == "bsq" else BLOCK_BYTES
+        step = max(1, min(budget // self.header.line_bytes, MAX_BLOCK_LINES, stop - start))
+        buffer = np.empty((step, self.bands, self.samples), self.dtype)
+        try:
+            # Not mapped into memory: a file cut short meanwhile would kill the process.
+            with self.data_path.open("rb", buffering=0) as file:
+                fill = self._filler(file.fileno(), buffer)
+                for first in range(start, stop, step):
+                    block = buffer[: stop - first]
+                    if fill(first, len(block)) != block.nbytes:
+                        raise UnreadableError(f"{self.data_path} was cut short while it was read")
+                    if not self.header.stored.isnative:
+                        flat = block.reshape(-1)
+                        flat[:] = flat.view(self.header.stored)
+                    yield np.ascontiguousarray(block[:, ::-1]) if self._descending else block
+        except OSError as error:
+            raise UnreadableError(f"Cannot read {self.data_path}: {error.strerror}") from error
+
+    def _filler(self, file: int, buffer: np.ndarray) -> Callable[[int, int], int]:
+        """A function of first line and line count that fills the buffer and counts its bytes."""
+        offset, line_bytes = self.header.offset, self.header.line_bytes
+        if self.header.interleave == "bsq":
+            rows = [[row.data for row in buffer[:, band]] for band in range(self.bands)]
+            row_bytes = line_bytes // self.bands
+            return lambda first, count: sum(
+                os.preadv(
+                    file, rows[band][:count], offset + (band * self.lines + first) * row_bytes
+                )
+                for band in range(self.bands)
+            )
+
+        def read(first: int, count: int, into: np.ndarray = buffer) -> int:
+            return os.preadv(file, [into[:count].data], offset + first * line_bytes)
+
+        if self.header.interleave == "bil":
+            return read
+
+        import cv2  # transposes several times faster than NumPy
+
+        opaque = {1: np.uint8, 2: np.uint16, 4: np.int32, 8: np.float64}[buffer.itemsize]
+        pixels = np.empty((len(buffer), self.samples, self.bands), opaque)
+
+        def read_transposed(first: int, count: int) -> int:
+            size = read(first, count, pixels)
+            for source, line in zip(pixels[:count], buffer.view(opaque), strict=False):
+                cv2.transpose(source, line)
+            return size
+
+        return read_transposed
+
+    def _check_size(self) -> None:
+        expected = self.header.offset + self.lines * self.header.line_bytes
+        found = size_of(self.data_path)
+        # A short trailer is harmless, but whole spare lines mean that the header is wrong.
+        if found < expected or (
+            found > expected and not (found - expected) % self.header.line_bytes
+        ):
+            state = "is truncated" if found < expected else "is larger than its header says"
+            raise UnreadableError(
+                f"{self.data_path} {state}: expected {expected} bytes for {self.lines} lines x "
+                f"{self.samples} samples x {self.bands} bands of {self.dtype.name}, found {found}"
+            )
+
+
+def open_cube(path: Path) -> Cube:
+    """Takes the header or the data file."""
+    path = Path(path)
+    size_of(path)
+    if is_header(path):
+        return Cube(path, _data_beside(path))
+    if header := _header_beside(path):
+        return Cube(header, path)
+    raise UnreadableError(f"{path} has no ENVI header: expected {path.stem}.hdr or {path.name}.hdr")
+
+
+def is_header(path: Path) -> bool:
+    return path.suffix.lower() == ".hdr"
+
+
+def is_cube(path: Path) -> bool:
+    """By name alone. A preview or a table may share its stem with a header."""
+    path = Path(path)
+    if is_header(path) or path.suffix.lower() in DATA_SUFFIXES:
+        return True
+    return _existing(path, (".hdr",)) is not None
+
+
+def is_reference(path: Path) -> bool:
+    return path.name.upper().startswith(REFERENCE_PREFIXES)
+
+
+def sibling_references(path: Path) -> tuple[Path, Path] | None:
+    """The headers of the white and dark references that Specim's software puts beside a scan."""
+    path = Path(path)
+    header = path if is_header(path) else _header_beside(path)
+    if header is None:
+        return None
+    white, dark = (header.with_name(prefix + header.name) for prefix in REFERENCE_PREFIXES)
+    return (white, dark) if white.is_file() and dark.is_file() else None
+
+
+def _existing(stem: Path, suffixes: tuple[str, ...]) -> Path | None:
+    return next(iter(_all_existing(stem, suffixes)), None)
+
+
+def _all_existing(stem: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    found = []
+    for suffix in suffixes:
+        spellings = (Path(f"{stem}{suffix}"), Path(f"{stem}{suffix.upper()}"))
+        found += [path for path in spellings if path.is_file()][:1]
+    return found
+
+
+def _header_beside(data: Path) -> Path | None:
+    return _existing(data, (".hdr",)) or _existing(data.with_suffix(""), (".hdr",))
+
+
+def _data_beside(header: Path) -> Path:
+    stem = header.with_suffix("")
+    candidates = _all_existing(stem, ("", *DATA_SUFFIXES))
+    found = [path for path in candidates if _header_beside(path) == header]
+    if len(found) > 1:
+        raise UnreadableError(
+            f"{header} could describe {found[0].name} or {found[1].name}. Give the data file."
+        )
+    if not found:
+        read_header(header)  # a fault in it is the better message
+        raise UnreadableError(
+            f"{header} has no data file: expected {stem.name}, bare or with one of "
+            + ", ".join(DATA_SUFFIXES)
+        )
+    return found[0]
+
+
+class CubeWriter:
+    """Writes blocks as BIL. The header comes last, so that a cube with a header is complete."""
+
+    def __init__(self, path: Path, settings: ScanSettings) -> None:
+        path = Path(path)
+        self.data_path = path.with_suffix(".raw") if is_header(path) else path
+        self.header_path = self.data_path.with_suffix(".hdr")
+        self._settings = settings
+        self._lines = 0
+        self._dtype: np.dtype | None = None
+
+    def __enter__(self) -> "CubeWriter":
+        self.header_path.unlink(missing_ok=True)
+        self._file = self.data_path.open("wb")
+        return self
+
+    def write(self, block: np.ndarray) -> None:
+        if block.shape[1:] != (self._settings.bands, self._settings.samples):
+            raise ValueError(f"A block of shape {block.shape} does not fit the cube's settings")
+        if self._dtype is None:
+            self._dtype = block.dtype.newbyteorder("<")
+        self._file.write(np.ascontiguousarray(block, self._dtype).data)
+        self._lines += len(block)
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            self._file.close()
+            if error is None and self._dtype is not None:
+                self.header_path.write_text(format_header(self._lines, self._settings, self._dtype))
+        finally:
+            if not self.header_path.exists():
+                self.data_path.unlink(missing_ok=True)

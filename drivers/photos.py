@@ -1,0 +1,109 @@
+"""The one photo loader, shared by training and the station."""
+
+import struct
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from drivers.errors import UnreadableError
+from drivers.folders import read_limited, visible_files
+
+if TYPE_CHECKING:
+    from PIL.ImageCms import ImageCmsTransform
+
+MAX_BYTES = 200_000_000
+MAX_PIXELS = 110_000_000
+COMMON_FORMATS = ("JPEG", "PNG", "BMP", "GIF")
+RARE_FORMATS = ("WEBP", "TIFF", "HEIF")
+SUFFIXES = {
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif"),
+    *(".webp", ".tif", ".tiff", ".heic", ".heif"),
+}
+DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
+
+Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS replaces it, and refuses where Pillow only warns
+
+
+def is_photo(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def find_photos(folder: Path) -> list[Path]:
+    return [path for path in visible_files(folder) if is_photo(path)]
+
+
+def read_photo(source: Path | bytes, min_side: int | None = None) -> np.ndarray:
+    """RGB uint8 as a viewer shows it: upright, in sRGB, and on white where it is transparent.
+
+    With `min_side`, a JPEG is decoded at a half, a quarter or an eighth of its size, provided that
+    its shorter side keeps that many pixels.
+    """
+    if isinstance(source, bytes):
+        name, content = "The photo", source
+    else:
+        name, content = str(source), read_limited(Path(source), MAX_BYTES, "a photo")
+    try:
+        with _identify(content) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise UnreadableError(
+                    f"{name} has {image.width} x {image.height} pixels; the limit is {MAX_PIXELS:,}"
+                )
+            if min_side:
+                image.draft(None, (min_side, min_side))
+            ImageOps.exif_transpose(image, in_place=True)
+            return np.array(_as_shown(image))
+    except UnidentifiedImageError as error:
+        formats = ", ".join(COMMON_FORMATS + RARE_FORMATS)
+        raise UnreadableError(f"{name} is not a photo in a known format ({formats})") from error
+    except DECODER_ERRORS as error:
+        raise UnreadableError(f"{name} cannot be decoded: {error}") from error
+
+
+def encode_jpeg(rgb: np.ndarray, quality: int = 90) -> bytes:
+    stream = BytesIO()
+    Image.fromarray(rgb).save(stream, "JPEG", quality=quality)
+    return stream.getvalue()
+
+
+def _identify(content: bytes) -> Image.Image:
+    try:
+        return Image.open(BytesIO(content), formats=COMMON_FORMATS)
+    except UnidentifiedImageError:
+        import pillow_heif  # slow to import
+
+        pillow_heif.register_heif_opener()
+        return Image.open(BytesIO(content), formats=RARE_FORMATS)
+
+
+def _as_shown(image: Image.Image) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PNG"):
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.mode in ("I", "F"):
+        raise ValueError("32-bit pixels have no agreed brightness; save it with 8 or 16 bits")
+    if image.has_transparency_data:
+        white = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(white, image.convert("RGBA"))
+    if image.mode not in ("RGB", "CMYK"):
+        image = image.convert("RGB")
+    if profile and (transform := _to_srgb(profile, image.mode)):
+        return transform.apply(image)
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+@lru_cache(maxsize=8)
+def _to_srgb(profile: bytes, mode: str) -> "ImageCmsTransform | None":
+    """None for sRGB itself, and for a broken or unfitting profile, which viewers ignore too."""
+    from PIL import ImageCms
+
+    try:
+        embedded = ImageCms.ImageCmsProfile(BytesIO(profile))
+        if "srgb" in ImageCms.getProfileDescription(embedded).lower():
+            return None
+        return ImageCms.buildTransform(embedded, ImageCms.createProfile("sRGB"), mode, "RGB")
+    except (OSError, ImageCms.PyCMSError):
+        return None

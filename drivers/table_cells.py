@@ -1,0 +1,73 @@
+"""What a table's cells mean: numbers as spreadsheets write them, and wavelength headings."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from drivers.wavelengths import SHORTEST_NM, to_nm
+
+EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a decimal, or a thousand?
+DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+HEADING = re.compile(
+    r"(?:x|r|nm|wl|λ|band|wavelength)?[ _]?(\d[\d.,]*)[ _.]?[(\[]?(nm|[uµμ]m|cm\^?-1|cm⁻¹)?[)\]]?",
+    re.IGNORECASE,
+)
+
+
+def decimal_mark(cells: Iterable[str], default: str) -> str:
+    """The mark of most of the numbers that can be read in only one way."""
+    marks = [
+        found[1]
+        for cell in cells
+        if (found := DECIMAL.fullmatch(cell.strip())) and not EITHER_MARK.fullmatch(found[0])
+    ]
+    return max(".,", key=marks.count) if marks else default
+
+
+def parse_number(cell: str, mark: str) -> float:
+    """Raises a ValueError whose text completes a sentence about the cell."""
+    text = cell.strip().replace("\u2212", "-")
+    if not text:
+        raise ValueError("is empty")
+    if either := EITHER_MARK.fullmatch(text):
+        if either[1] != mark:
+            raise ValueError(f"holds {text!r}, which is ambiguous: remove thousands separators")
+    elif grouped := GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or "_" in text:
+        raise ValueError(f"holds {cell[:40]!r}, which is not a number")
+    return number
+
+
+def wavelength_columns(headings: Sequence[str], mark: str) -> dict[int, float]:
+    """The wavelength in nm of each column that is headed by one, by position."""
+    stated, bare = {}, {}
+    for position, heading in enumerate(headings):
+        if found := HEADING.fullmatch(heading):
+            try:
+                value = parse_number(found[1], "." if "," not in found[1] else mark)
+            except ValueError as error:
+                raise ValueError(f"the heading of column {position + 1} {error}") from error
+            if found[2]:
+                stated[position] = to_nm(value, found[2])
+            else:
+                bare[position] = value
+    if not stated and _are_micrometres(list(bare.values())):
+        return {position: to_nm(value, "µm") for position, value in bare.items()}
+    if min(bare.values(), default=2) <= 1 and len(bare) >= SHORTEST_NM:
+        return stated  # columns numbered from 0 or 1
+    return stated | {position: nm for position, nm in bare.items() if nm >= SHORTEST_NM}
+
+
+def _are_micrometres(values: list[float]) -> bool:
+    """Rather than numbered columns, or a first row of data in a table without headings."""
+    steps = np.diff(values)
+    in_order = len(values) > 1 and bool((steps > 0).all() or (steps < 0).all())
+    return in_order and 0.2 <= min(values) <= max(values) <= 25 and any(v % 1 for v in values)

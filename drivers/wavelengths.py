@@ -1,0 +1,29 @@
+"""Wavelengths in the units that files give them in."""
+
+import re
+from collections.abc import Sequence
+
+NM_PER_UNIT = {
+    **dict.fromkeys(("nm", "nanometer", "nanometre"), 1.0),
+    **dict.fromkeys(("um", "µm", "μm", "micron", "micrometer", "micrometre"), 1e3),
+    **dict.fromkeys(("mm", "millimeter", "millimetre"), 1e6),
+    "angstrom": 0.1,
+}
+WAVENUMBER = re.compile(r"wavenumber|cm\^?-1|cm⁻¹|1/cm")
+SHORTEST_NM = 100.0
+
+
+def likely_unit(values: Sequence[float]) -> str:
+    """No optical instrument works below 100 nm, or above 100 µm."""
+    return "µm" if max(values) < SHORTEST_NM else "nm"
+
+
+def to_nm(value: float, unit: str) -> float:
+    unit = unit.lower().removesuffix("s")
+    if value <= 0:
+        raise ValueError(f"a wavelength must be above 0, found {value:g}")
+    if WAVENUMBER.fullmatch(unit):
+        return round(1e7 / value, 6)
+    if unit not in NM_PER_UNIT:
+        raise ValueError(f"wavelength units must be nm, µm or cm-1, found {unit!r}")
+    return round(value * NM_PER_UNIT[unit], 6)
