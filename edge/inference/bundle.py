@@ -1,0 +1,118 @@
+"""Reads a bundle. Every file is held against its checksum as it is read."""
+
+import io
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drivers.errors import ConfigError
+from edge.inference.contents import Contents, Deployed, Source
+from edge.inference.known import KnownAnswers
+from edge.inference.manifest import Target, checksum, damaged, read_manifest
+from edge.inference.method import Arrays, Head, Trained
+
+SHIPPED = Path(__file__).parents[1] / "bundles"
+
+TRAINED_GRAPH = "trained.onnx"
+TRAINED_OUTPUTS = "trained.outputs.npz"
+EXAMPLES = "examples.npz"
+ATTACHMENTS = "attachments/"
+
+
+class Bundle:
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+        self.manifest, seal = read_manifest(self.folder)
+        self.design = self.manifest.design
+        self.id = f"{self.design.assay}-{seal[:12]}"
+
+    @property
+    def has_examples(self) -> bool:
+        return EXAMPLES in self.manifest.sha256
+
+    def graph(self, target: Target) -> bytes:
+        return self._read(self.manifest.graphs[target].file)
+
+    def graph_checksum(self, target: Target) -> str:
+        return self.manifest.sha256[self.manifest.graphs[target].file]
+
+    def head(self, target: Target) -> Head:
+        entry = self.manifest.graphs[target]
+        return Head(self._arrays(f"{target}.head.npz"), entry.thresholds, entry.validation)
+
+    def known(self, target: Target) -> KnownAnswers:
+        return KnownAnswers(**self._arrays(f"{target}.known.npz"))
+
+    def attachment(self, name: str) -> bytes | None:
+        file = ATTACHMENTS + name
+        return self._read(file) if file in self.manifest.sha256 else None
+
+    def examples(self) -> Arrays:
+        if not self.has_examples:
+            raise ConfigError(
+                f"The model in {self.folder} is for demonstration and holds no training samples. "
+                "Make a model of your own with `edge-cli train`."
+            )
+        return self._arrays(EXAMPLES)
+
+    def contents(self) -> Contents:
+        """Everything, from which to make another bundle."""
+        examples = self.examples()
+        trained = Trained(self.design, self._read(TRAINED_GRAPH), examples)
+        return Contents(
+            self.design,
+            {target: self._deployed(target) for target in self.manifest.graphs},
+            Source(trained, **self._arrays(TRAINED_OUTPUTS)),
+            self.manifest.cpu_only,
+            {
+                file.removeprefix(ATTACHMENTS): self._read(file)
+                for file in self.manifest.sha256
+                if file.startswith(ATTACHMENTS)
+            },
+        )
+
+    def describe(self) -> dict[str, Any]:
+        """Strict JSON. Reads every file, so that damage anywhere shows."""
+        sizes = {file: len(self._read(file)) for file in self.manifest.sha256}
+        fields = json.loads(self.manifest.model_dump_json(exclude={"sha256"}))
+        return {"id": self.id, **fields.pop("design"), **fields, "file_bytes": sizes}
+
+    def _deployed(self, target: Target) -> Deployed:
+        entry = self.manifest.graphs[target]
+        return Deployed(
+            graph=self.graph(target),
+            precision=entry.precision,
+            head=self.head(target),
+            known=self.known(target),
+            outputs=self._arrays(f"{target}.outputs.npz")["outputs"],
+            gate=entry.gate,
+        )
+
+    def _arrays(self, file: str) -> dict[str, np.ndarray]:
+        with np.load(io.BytesIO(self._read(file)), allow_pickle=False) as arrays:
+            return dict(arrays)
+
+    def _read(self, file: str) -> bytes:
+        try:
+            data = (self.folder / file).read_bytes()
+        except OSError as error:
+            raise damaged(self.folder, f"{file} cannot be read ({error.strerror})") from error
+        if checksum(data) != self.manifest.sha256[file]:
+            raise damaged(self.folder, f"{file} does not match its checksum")
+        return data
+
+
+def require_free(out: Path) -> None:
+    """Call it before long work, which would be lost if its bundle could not be written."""
+    if out.is_symlink() and not out.exists():
+        raise ConfigError(f"{out} is a link to nothing. Give another folder.")
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise ConfigError(
+            f"{out} already exists, and a model is never overwritten. Give a new folder."
+        )
+    holder = next(folder for folder in out.resolve().parents if folder.exists())
+    if not holder.is_dir() or not os.access(holder, os.W_OK):
+        raise ConfigError(f"{out} cannot be made: {holder} is not a folder that you may write to.")

@@ -1,0 +1,78 @@
+"""The manifest: what a bundle holds, sealed by a checksum of its own."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from drivers.errors import ConfigError
+from edge.inference.method import Design
+
+NAME = "manifest.json"
+VERSION = 1
+
+Target = Literal["onnxruntime", "tensorrt"]
+Precision = Literal["fp32", "fp16", "int8"]
+TARGETS: tuple[Target, ...] = ("onnxruntime", "tensorrt")
+
+
+class Entry(BaseModel):
+    """One target's graph, and what was fitted and measured on it."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    file: str
+    precision: Precision
+    thresholds: dict[str, Any]
+    validation: dict[str, Any]
+    gate: dict[str, Any]
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: int = VERSION
+    design: Design
+    graphs: dict[Target, Entry]
+    cpu_only: str | None  # why no GPU can serve this model
+    sha256: dict[str, str]  # by file name
+
+    def sealed(self) -> bytes:
+        fields = json.loads(json.dumps(self.model_dump(), default=lambda array: array.tolist()))
+        return json.dumps({**fields, "seal": _seal(fields)}, indent=1).encode() + b"\n"
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read_manifest(folder: Path) -> tuple[Manifest, str]:
+    """Gives the manifest and its seal, which stands for every byte of the bundle."""
+    try:
+        fields = json.loads((folder / NAME).read_bytes())
+        if fields["version"] > VERSION:
+            raise ConfigError(
+                f"{folder} has bundle format {fields['version']}, and this herbscreen reads "
+                f"{VERSION}. Upgrade herbscreen."
+            )
+        seal = fields.pop("seal")
+        if seal != _seal(fields):
+            raise damaged(folder, f"{NAME} was changed after it was written")
+        return Manifest.model_validate(fields), seal
+    except OSError as error:
+        raise ConfigError(
+            f"{folder} is not a model bundle: {NAME} cannot be read ({error.strerror}). "
+            "Give the folder that `edge-cli train` wrote."
+        ) from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, f"{NAME} is not a bundle's manifest") from error
+
+
+def damaged(folder: Path, cause: str) -> ConfigError:
+    return ConfigError(f"The model in {folder} is damaged: {cause}. Copy or train it again.")
+
+
+def _seal(fields: dict[str, Any]) -> str:
+    return checksum(json.dumps(fields, sort_keys=True).encode())
