@@ -40,6 +40,11 @@ class Replay(Settings):
     path: ConfigPath
 
 
+class ReplayScannerConfig(Replay):
+    white: ConfigPath | None = None  # default: the WHITEREF_ and DARKREF_ beside the first cube
+    dark: ConfigPath | None = None
+
+
 class StreamSettings(Settings):
     timeout_s: PositiveFloat = 5.0
 
@@ -62,13 +67,19 @@ class CsiCameraConfig(StreamSettings):
     frame_rate_hz: PositiveInt = 30
     exposure_us: PositiveInt = 10_000
     gain: float = Field(default=1.0, ge=1)
-    white_balance: Literal["off", "incandescent", "fluorescent", "daylight"] = "daylight"
+    white_balance: Literal["incandescent", "fluorescent", "daylight"] = "daylight"
 
 
 class RtspCameraConfig(StreamSettings):
     type: Literal["rtsp"] = "rtsp"
     url: SecretStr  # may hold a password
     latency_s: NonNegativeFloat = 1.0
+
+    @model_validator(mode="after")
+    def _is_rtsp(self) -> "RtspCameraConfig":
+        if not self.url.get_secret_value().startswith(("rtsp://", "rtsps://")):
+            raise ValueError("`url` must begin with rtsp:// or rtsps://")
+        return self
 
 
 class SensorWindow(Settings):
@@ -86,6 +97,7 @@ class GigeScannerConfig(Settings):
     exposure_us: PositiveFloat
     line_rate_hz: PositiveFloat
     pixel_format: Literal["Mono8", "Mono12", "Mono12Packed", "Mono16"] = "Mono12"
+    full_scale: PositiveInt | None = None  # if the sensor saturates below its format's top
     window: SensorWindow | None = None
     spectral_binning: Literal[1, 2, 4, 8] | None = None
     wavelengths: ConfigPath | None = None
@@ -117,7 +129,7 @@ class SerialSettings(Settings):
 class GrblConfig(SerialSettings):
     type: Literal["grbl"] = "grbl"
     home: bool = True
-    start_mm: NonNegativeFloat = 10.0
+    start_mm: NonNegativeFloat = 0.0  # from the rest position to the first line
 
 
 class AsciiProtocol(Settings):
@@ -126,6 +138,7 @@ class AsciiProtocol(Settings):
     wavelength_nm: tuple[PositiveFloat, ...] = Field(min_length=1)  # in the order on the wire
     fields: tuple[Literal["down", "up", "skip"], ...] | None = None  # default: one `down` a band
     command: str | None = None  # None when it streams unasked
+    ping: str | None = None  # a quick command with a one-line answer
     setup: tuple[str, ...] = ()
     terminator: str = "\n"  # ends each command
     separator: str = Field(default=",", min_length=1)
@@ -152,6 +165,7 @@ class AsciiProtocol(Settings):
 class Msr5Config(SerialSettings):
     type: Literal["msr5"] = "msr5"
     baud: PositiveInt = 9600
+    full_scale_mv: PositiveFloat = 5000.0
 
 
 class AsciiRadiometerConfig(SerialSettings):
@@ -163,7 +177,9 @@ CameraConfig = Annotated[
     Simulated | Replay | UsbCameraConfig | CsiCameraConfig | RtspCameraConfig,
     Field(discriminator="type"),
 ]
-ScannerConfig = Annotated[Simulated | Replay | GigeScannerConfig, Field(discriminator="type")]
+ScannerConfig = Annotated[
+    Simulated | ReplayScannerConfig | GigeScannerConfig, Field(discriminator="type")
+]
 StageConfig = Annotated[Simulated | GrblConfig, Field(discriminator="type")]
 RadiometerConfig = Annotated[
     Simulated | Msr5Config | AsciiRadiometerConfig, Field(discriminator="type")

@@ -1,6 +1,7 @@
 """ENVI cubes, streamed in blocks of lines and never loaded whole."""
 
 import os
+import re
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import cached_property
@@ -11,11 +12,12 @@ import numpy as np
 
 from drivers.envi_header import format_header, read_header
 from drivers.errors import UnreadableError
-from drivers.folders import size_of
+from drivers.folders import size_of, visible_files
 from drivers.instruments import ScanSettings
 
 DATA_SUFFIXES = (".raw", ".img", ".dat", ".bil", ".bip", ".bsq", ".bin", ".cube", ".hyspex", ".spe")
 REFERENCE_PREFIXES = ("WHITEREF_", "DARKREF_")
+REFERENCE_NAME = re.compile(r"(white|dark|whitedark)[_ -]?ref", re.IGNORECASE)
 BLOCK_BYTES = 700_000  # stays in the processor's cache between reading and reducing
 BSQ_BLOCK_BYTES = 8_000_000  # larger, since each band of a block costs a system call
 MAX_BLOCK_LINES = 1024  # the most buffers that one system call fills
@@ -142,8 +144,10 @@ def is_cube(path: Path) -> bool:
     return _existing(path, (".hdr",)) is not None
 
 
-def is_reference(path: Path) -> bool:
-    return path.name.upper().startswith(REFERENCE_PREFIXES)
+def find_captures(folder: Path) -> list[Path]:
+    """The headers below a folder, without those of white and dark references."""
+    headers = filter(is_header, visible_files(folder))
+    return [path for path in headers if not REFERENCE_NAME.match(path.name)]
 
 
 def sibling_references(path: Path) -> tuple[Path, Path] | None:
