@@ -1,0 +1,99 @@
+import shutil
+import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from edge.records import database
+from edge.records.database import Database, StorageError
+from edge.records.results import Results
+from tests.support.records import make_result
+
+CLAIM = "INSERT INTO commands VALUES (?, '')"
+
+
+@pytest.fixture
+def db(tmp_path):
+    with closing(Database(tmp_path)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def migrations(tmp_path, monkeypatch):
+    folder = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
+    monkeypatch.setattr(database, "MIGRATIONS", folder)
+    return folder
+
+
+def test_an_error_undoes_nested_transactions_too(db):
+    def fail_after_writing():
+        with db.transaction():
+            with db.transaction() as sql:
+                sql.execute(CLAIM, ("a",))
+            assert db.query("SELECT id FROM commands")[0]["id"] == "a"
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        fail_after_writing()
+    assert db.query("SELECT * FROM commands") == []
+
+
+def test_a_reader_neither_waits_for_a_writer_nor_sees_its_work(db):
+    with db.transaction() as sql, ThreadPoolExecutor() as pool:
+        sql.execute(CLAIM, ("a",))
+        assert pool.submit(db.query, "SELECT * FROM commands").result(60) == []
+
+
+def test_writers_of_two_connections_never_share_a_seq(tmp_path):
+    together = threading.Barrier(2)
+
+    def write(_):
+        with closing(Database(tmp_path)) as db:
+            together.wait(60)
+            return [Results(db, 1).add(make_result(), {}).seq for _ in range(30)]
+
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.map(write, range(2))
+    assert sorted(first + second) == list(range(1, 61))
+
+
+def test_a_migration_keeps_the_results(tmp_path, migrations):
+    with closing(Database(tmp_path)) as db:
+        stored = Results(db, 1).add(make_result(), {})
+    (migrations / "900_more.sql").write_text("CREATE TABLE more (a);\n-- done\n")
+    with closing(Database(tmp_path)) as db:
+        assert db.query("SELECT * FROM more") == []
+        assert Results(db, 1).latest() == stored
+
+
+def test_a_failed_migration_changes_nothing(tmp_path, migrations):
+    Database(tmp_path).close()
+    (migrations / "900_more.sql").write_text("CREATE TABLE more (a);\nNONSENSE;\n")
+    with pytest.raises(StorageError):
+        Database(tmp_path)
+    (migrations / "900_more.sql").write_text("CREATE TABLE more (a);\n")
+    with closing(Database(tmp_path)) as db:
+        assert db.query("PRAGMA user_version")[0][0] == 900
+
+
+def test_a_newer_schema_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / database.FILE_NAME)) as newer:
+        newer.execute("PRAGMA user_version = 999")
+    with pytest.raises(StorageError, match="schema version 999"):
+        Database(tmp_path)
+
+
+def test_a_damaged_file_is_named_and_left_alone(tmp_path):
+    file = tmp_path / database.FILE_NAME
+    file.write_bytes(b"not a database" * 100)
+    with pytest.raises(StorageError, match=database.FILE_NAME):
+        Database(tmp_path)
+    assert file.read_bytes() == b"not a database" * 100
+
+
+def test_use_after_closing_is_an_error_and_closing_twice_is_not(db):
+    db.close()
+    with pytest.raises(StorageError, match="closed"):
+        db.query("SELECT 1")
