@@ -1,0 +1,119 @@
+"""What can lie on the bench. A seed fixes one tray; a lot fixes what its trays have in common."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from drivers.errors import ConfigError
+
+HERBS = (
+    "cinnamon",
+    "goji",
+    "honeysuckle",
+    "hyacinth-bean",
+    "lily-bulb",
+    "poria",
+    "tsaoko",
+    "white-peony-root",
+)
+UNKNOWN_HERBS = ("coix-seed", "liquorice", "red-dates", "star-anise")
+LEAVES = ("bael", "catnip", "lemon-balm", "peppermint", "stevia", "tulsi")
+INFRARED_PAIR = ("catnip", "lemon-balm")  # alike to the camera and in the visible bands
+UNKNOWN_LEAVES = ("mango", "perilla")
+POWDER = "anoectochilus"
+ADULTERANT = "ludisia"
+UNKNOWN_ADULTERANTS = ("starch", "talc", "sawdust", "sugar")
+TILE_REFLECTANCE = 0.99
+DRY_MOISTURE_PCT = 6.0
+WET_MOISTURE_PCT = 14.0
+THIN_DEPTH_MM = 0.05
+
+
+@dataclass(frozen=True)
+class Tray:
+    def deserves_pass(self, declared: str | None, limit_pct: float | None = None) -> bool:
+        """The truth: whether `pass` would be a right verdict for this declaration."""
+        return False
+
+
+@dataclass(frozen=True)
+class EmptyTray(Tray):
+    """The bare black substrate."""
+
+
+@dataclass(frozen=True)
+class WhiteTile(Tray):
+    """The reference tile, filling every instrument's view."""
+
+
+@dataclass(frozen=True)
+class Dark(Tray):
+    """Every instrument capped."""
+
+
+@dataclass(frozen=True)
+class HerbTray(Tray):
+    herb: str
+    seed: int = 0
+    lot: int = 0
+    foreign: str | None = None  # another herb, in one round patch
+    foreign_share: float = 0.0  # of the picture's area
+    fill: float = 1.0  # below 1, pieces are missing and the substrate shows
+
+    def __post_init__(self) -> None:
+        _require_known(self.herb, HERBS + UNKNOWN_HERBS)
+        if self.foreign_share:
+            _require_known(self.foreign, HERBS + UNKNOWN_HERBS)
+
+    def deserves_pass(self, declared: str | None, limit_pct: float | None = None) -> bool:
+        return declared == self.herb and not self.foreign_share
+
+
+@dataclass(frozen=True)
+class PowderTray(Tray):
+    adulterant_pct: float = 0.0  # by mass, outside the pocket
+    seed: int = 0
+    lot: int = 0
+    adulterant: str = ADULTERANT
+    moisture: float = DRY_MOISTURE_PCT  # mass %, around which lots and trays vary
+    pocket_share: float = 0.0  # of the powder's area
+    pocket_pct: float = 50.0
+    depth_mm: float = 8.0
+    coarseness: float = 1.0  # particle size, relative to the usual grind
+    fill: float = 1.0  # of the usual area
+
+    def __post_init__(self) -> None:
+        _require_known(self.adulterant, (ADULTERANT, *UNKNOWN_ADULTERANTS))
+
+    @property
+    def true_pct(self) -> float:
+        """Over the whole tray, pocket included."""
+        return self.adulterant_pct + self.pocket_share * (self.pocket_pct - self.adulterant_pct)
+
+    def deserves_pass(self, declared: str | None, limit_pct: float | None = None) -> bool:
+        worst_pct = max(self.adulterant_pct, self.pocket_pct if self.pocket_share else 0.0)
+        return declared == POWDER and worst_pct <= (limit_pct or 0.0)
+
+
+@dataclass(frozen=True)
+class LeafTray(Tray):
+    """Leaves on a pale card."""
+
+    species: str
+    seed: int = 0
+    lot: int = 0
+    count: int = 1
+    cut: bool = False  # lying across the edge of the frame
+    reads_as: str | None = None  # another species under the radiometer
+
+    def __post_init__(self) -> None:
+        _require_known(self.species, LEAVES + UNKNOWN_LEAVES)
+        _require_known(self.reads_as or self.species, LEAVES + UNKNOWN_LEAVES)
+
+    def deserves_pass(self, declared: str | None, limit_pct: float | None = None) -> bool:
+        one_whole_leaf = self.count == 1 and not self.cut
+        return one_whole_leaf and declared == self.species == (self.reads_as or self.species)
+
+
+def _require_known(name: str | None, known: Collection[str]) -> None:
+    if name not in known:
+        raise ConfigError(f"the simulated bench has no {name!r}; it has {', '.join(known)}")
