@@ -1,0 +1,111 @@
+"""The radiometer's dark and white, and millivolts to reflectance."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from drivers.instruments import Reading
+from edge.measure import checks
+from edge.measure.checks import require
+from edge.reasons import measure as reasons
+
+_MIN_SIGNAL_TO_NOISE = 50.0  # against the dark's noise
+_MAX_NOISE = 0.03
+_MAX_DARK_LIGHT = 0.5  # of the signal; offsets are larger here than in a camera
+_MAX_DARK_RISE = 0.02  # of the signal
+_MIN_LIGHT = 0.3  # of the light at calibration
+_MIN_REFLECTANCE = 0.03  # in the best band, where no up sensor measures the light
+
+
+@dataclass(frozen=True)
+class RadiometerReference:
+    wavelength_nm: tuple[float, ...]
+    tile_reflectance: float
+    dark: np.ndarray  # sensors x bands: down, then up where there is one
+    signal: np.ndarray  # white minus dark
+
+    def reflectance(self, reading: Reading) -> np.ndarray:
+        self.check_settings(reading)
+        down, *up = (_sensors(reading) - self.dark) / self.signal
+        if not up:
+            require(
+                down.max() >= _MIN_REFLECTANCE,
+                reasons.TOO_LITTLE_LIGHT,
+                f"its best band has {down.max():.1%} of the white's signal. Check the lamp.",
+            )
+            return self.tile_reflectance * down
+        require(
+            up[0].min() >= _MIN_LIGHT,
+            reasons.TOO_LITTLE_LIGHT,
+            f"it has {max(up[0].min(), 0):.0%} of the light at calibration, and needs "
+            f"{_MIN_LIGHT:.0%}. Check the lamp.",
+        )
+        return self.tile_reflectance * down / up[0]
+
+    def check_settings(self, reading: Reading) -> None:
+        checks.require_same(self._settings(), _settings_of(reading))
+
+    def compare(self, baseline: "RadiometerReference") -> None:
+        checks.require_baseline_settings(baseline._settings(), self._settings())
+        down, *up = self.signal / baseline.signal
+        checks.require_like_baseline(down / up[0] if up else down)
+        rise = float(np.median((self.dark - baseline.dark) / baseline.signal))
+        require(
+            rise <= _MAX_DARK_RISE,
+            reasons.DARK_LIT,
+            f"it is above the baseline's by {rise:.0%} of the white. Cap the sensors and repeat.",
+        )
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {name: np.array(value) for name, value in vars(self).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "RadiometerReference":
+        bands = tuple(arrays["wavelength_nm"].tolist())
+        return cls(bands, float(arrays["tile_reflectance"]), arrays["dark"], arrays["signal"])
+
+    def _settings(self) -> dict[str, object]:
+        return {"wavelength_nm": self.wavelength_nm, "up sensor": len(self.signal) == 2}
+
+
+def make_radiometer_reference(
+    dark: list[Reading], white: list[Reading], tile_reflectance: float
+) -> RadiometerReference:
+    """Raises `GateError` with the cause when the pair is not fit to correct readings."""
+    for reading in dark + white:
+        checks.require_same(_settings_of(white[0]), _settings_of(reading))
+    darks, whites = (np.array([_sensors(each) for each in group]) for group in (dark, white))
+    floor = darks.mean(axis=0)
+    lit = whites - floor
+    signal = lit.mean(axis=0)
+    require(
+        not (signal < -0.5 * np.abs(floor)).all(),
+        reasons.REFERENCE_SWAPPED,
+        "the radiometer's dark is brighter than its white in every band",
+    )
+    least = np.maximum(_MIN_SIGNAL_TO_NOISE * darks.std(axis=0), np.abs(floor) / _MAX_DARK_LIGHT)
+    require(
+        (signal > least).all(),
+        reasons.REFERENCE_DIM,
+        f"the radiometer's weakest band is only {signal.min():.3g} above dark. "
+        "Check the lamp, the tile and the caps.",
+    )
+    # Flicker and passing clouds cancel in the ratio of the two sensors.
+    steady = lit[:, 0] / lit[:, 1].clip(1e-9) if len(signal) == 2 else lit[:, 0]
+    noise = float((steady.std(axis=0) / steady.mean(axis=0)).max())
+    require(
+        noise <= _MAX_NOISE,
+        reasons.REFERENCE_NOISY,
+        f"the radiometer's readings vary by {noise:.0%}, and the limit is {_MAX_NOISE:.0%}. "
+        "Let the lamp warm up, and hold the tile still.",
+    )
+    return RadiometerReference(tuple(white[0].wavelength_nm), tile_reflectance, floor, signal)
+
+
+def _sensors(reading: Reading) -> np.ndarray:
+    return np.array([reading.down] if reading.up is None else [reading.down, reading.up], float)
+
+
+def _settings_of(reading: Reading) -> dict[str, object]:
+    return {"wavelength_nm": tuple(reading.wavelength_nm), "up sensor": reading.up is not None}
