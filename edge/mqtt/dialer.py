@@ -151,11 +151,23 @@ def _new_client(version: str, client_id: str) -> Client:
     )
 
 
+class _TidySocket(ssl.SSLSocket):
+    """paho leaves the socket open when a handshake fails."""
+
+    def do_handshake(self, block: bool = False) -> None:
+        try:
+            super().do_handshake(block)
+        except OSError:
+            self.close()
+            raise
+
+
 def _tls_context(config: MqttConfig) -> ssl.SSLContext:
     try:
         context = ssl.create_default_context(cafile=config.ca_file)
     except OSError as error:
         raise ConfigError(f"Cannot use mqtt.ca_file {config.ca_file} as PEM: {error}") from error
+    context.sslsocket_class = _TidySocket
     if config.cert_file:
         try:
             # The empty password stops OpenSSL from prompting for an encrypted key's.

@@ -1,8 +1,37 @@
-"""Results for tests that need no station."""
+"""Messages for tests that need no station."""
 
 from edge.result import Result
+from edge.station.health import Health
 
 
 def make_result(verdict="pass", **fields):
     defaults = {"reasons": ("made_up",), "summary": "Made up.", "elapsed_ms": 1, "simulated": True}
     return Result(verdict=verdict, **{**defaults, **fields})
+
+
+def make_health(**fields):
+    defaults = {
+        "station": "s1",
+        "simulated": False,
+        "running": True,
+        "ok": False,
+        "faults": ("The camera is not answering",),
+        "uptime_s": 10,
+        "instruments": {"camera": {"ok": False, "simulated": False, "fault": "unplugged"}},
+        "references": {
+            "scanner": {"valid": True, "id": "a", "time": "2026-01-01T00:00:00Z", "age_s": 60},
+            "camera": {"valid": False, "id": None, "time": None, "age_s": None},
+        },
+        "controls_ok": True,
+        "products": ("tea",),
+        "models": {},
+        "broker_connected": None,
+        "queue_depth": 0,
+        "set_aside": 0,
+        "results": {"pass": 3},
+        "disk_free_mb": 2,
+        "temperatures_c": {"cpu": 41.5},
+        "latency_p50_ms": 250,
+        "latency_p99_ms": None,
+    }
+    return Health(**{**defaults, **fields})

@@ -1,0 +1,58 @@
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.listener import Listener
+from tests.support.mosquitto import Mosquitto
+from tests.support.records import make_result
+from tests.support.system import EDGE_CLI, edge_cli
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as started:
+        yield started
+
+
+def watching(broker, *options):
+    command = [*EDGE_CLI, "watch", "--host", "127.0.0.1", "--port", str(broker.port), *options]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    assert process.stderr.readline().startswith("Watching")
+    return process
+
+
+def encoded(result):
+    return result.model_dump_json().encode()
+
+
+def test_a_fleet_is_followed_without_repeats_strays_or_simulations(broker):
+    first, second = make_result(station="a"), make_result("fail", station="b")
+    with Listener(broker.port) as fleet:
+        process = watching(broker, "--json", "--count", "2")
+        fleet.send("herbscreen/a/status", b"offline")
+        fleet.send("herbscreen-sim/a/result", encoded(make_result()))
+        fleet.send("herbscreen/a/result", encoded(first))
+        fleet.send("herbscreen/a/result", encoded(first))
+        fleet.send("herbscreen/a/result", b"not JSON")
+        fleet.send("herbscreen/b/result", encoded(second))
+        output, notes = process.communicate(timeout=60)
+    assert [json.loads(line)["id"] for line in output.splitlines()] == [first.id, second.id]
+    assert (process.returncode, "a is offline" in notes, "not a result" in notes) == (0, True, True)
+
+
+def test_one_station_is_followed_until_interrupted(broker):
+    with Listener(broker.port) as fleet:
+        process = watching(broker, "--station", "b", "--simulated")
+        fleet.send("herbscreen-sim/a/result", encoded(make_result(station="a")))
+        fleet.send("herbscreen-sim/b/result", encoded(make_result("fail", station="b")))
+        assert process.stdout.readline().split()[:2] == ["FAIL", "b"]
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate(timeout=60), process.returncode) == (("", ""), 0)
+
+
+def test_a_broker_that_is_down_is_named(broker):
+    broker.stop()
+    done = edge_cli("watch", "--host", "127.0.0.1", "--port", broker.port, status=1)
+    assert done.stderr.startswith(f"Error: Cannot connect to the broker at 127.0.0.1:{broker.port}")

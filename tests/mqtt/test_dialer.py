@@ -1,0 +1,114 @@
+import logging
+import subprocess
+
+import pytest
+
+from drivers.errors import ConfigError
+from edge.mqtt.broker import embedded_broker
+from edge.mqtt.connection import BrokerError
+from edge.mqtt.dialer import check_broker
+from edge.station.mqtt_config import MqttConfig
+from tests.support.system import program, wait_for
+
+PASSWORD = "pässword with spaces"
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("certificates")
+
+    def issue(name, options=""):
+        arguments = (
+            "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 "
+            f"-subj /CN={name} -keyout {name}.key -out {name}.pem {options}"
+        )
+        command = [program("openssl"), *arguments.split()]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+    signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
+    issue("ca", "-addext keyUsage=keyCertSign")
+    issue("stranger", "-addext keyUsage=keyCertSign")
+    issue("broker", f"{signed} -addext subjectAltName=IP:127.0.0.1")
+    issue("station", signed)
+    return folder
+
+
+@pytest.fixture
+def tls_broker(start_broker, certificates):
+    return start_broker(
+        cafile=certificates / "ca.pem",
+        certfile=certificates / "broker.pem",
+        keyfile=certificates / "broker.key",
+        require_certificate="true",
+    )
+
+
+@pytest.fixture
+def tls(certificates):
+    files = {"ca_file": "ca.pem", "cert_file": "station.pem", "key_file": "station.key"}
+    return {"tls": True, **{key: certificates / name for key, name in files.items()}}
+
+
+def config(port, folder=None, **settings):
+    typed = {"host": "127.0.0.1", "port": port, **settings}
+    return MqttConfig.model_validate(typed, context={"folder": folder})
+
+
+def test_results_go_over_tls_with_a_client_certificate(tls_broker, tls, station, start_link):
+    with station.db.transaction():
+        for _ in range(300):
+            station.store()
+    start_link(tls_broker.port, **tls)
+    wait_for(lambda: station.outbox.depth() == 0)
+    assert station.outbox.set_aside_count() == 0
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"ca_file": "stranger.pem"}, "CERTIFICATE_VERIFY_FAILED"),
+        ({"ca_file": None}, "CERTIFICATE_VERIFY_FAILED"),
+        ({"host": "localhost"}, "Hostname mismatch"),
+        ({"cert_file": None, "key_file": None}, "Cannot connect"),
+        ({"tls": False, "ca_file": None, "cert_file": None, "key_file": None}, "check port, tls"),
+    ],
+)
+def test_tls_is_verified(tls_broker, tls, certificates, wrong, cause):
+    with pytest.raises(BrokerError, match=cause):
+        check_broker(config(tls_broker.port, certificates, **{**tls, **wrong}))
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"ca_file": "none.pem"}, {"ca_file": "ca.key"}, {"key_file": "broker.key"}]
+)
+def test_an_unusable_certificate_is_a_configuration_error(tls_broker, tls, certificates, wrong):
+    with pytest.raises(ConfigError, match="Cannot use mqtt"):
+        check_broker(config(tls_broker.port, certificates, **{**tls, **wrong}))
+
+
+def test_passwords_work_and_are_never_logged(
+    start_broker, start_link, tmp_path, monkeypatch, caplog
+):
+    caplog.set_level(logging.DEBUG)
+    users = tmp_path / "users"
+    subprocess.run([program("mosquitto_passwd"), "-c", "-b", users, "qc", PASSWORD], check=True)
+    broker = start_broker(allow_anonymous="false", password_file=users)
+    (tmp_path / "secret").write_text(f"{PASSWORD}\n", encoding="utf-8")
+    monkeypatch.setenv("RIGHT", PASSWORD)
+    monkeypatch.setenv("WRONG", f"{PASSWORD}!")
+
+    assert check_broker(config(broker.port, tmp_path, username="qc", password_file="secret")) == "5"
+    assert check_broker(config(broker.port, username="qc", password_env="RIGHT")) == "5"
+    link = start_link(broker.port, username="qc", password_env="WRONG")
+    wait_for(lambda: "Not authorized" in caplog.text)
+    assert (link.connected, "pässword" in caplog.text) == (False, False)
+
+
+def test_a_version_that_was_asked_for_is_never_lowered():
+    with embedded_broker() as port, pytest.raises(BrokerError, match="does not speak MQTT 5"):
+        check_broker(config(port, protocol=5))
+
+
+def test_the_embedded_broker_names_a_port_in_use(broker):
+    with pytest.raises(BrokerError, match=str(broker.port)), embedded_broker(broker.port):
+        pass
