@@ -1,0 +1,1 @@
+"""Push-broom cameras over GigE Vision, through Aravis."""
