@@ -141,7 +141,7 @@ def is_cube(path: Path) -> bool:
     path = Path(path)
     if is_header(path) or path.suffix.lower() in DATA_SUFFIXES:
         return True
-    return _existing(path, (".hdr",)) is not None
+    return _existing(path, ".hdr") is not None
 
 
 def find_captures(folder: Path) -> list[Path]:
@@ -160,26 +160,24 @@ def sibling_references(path: Path) -> tuple[Path, Path] | None:
     return (white, dark) if white.is_file() and dark.is_file() else None
 
 
-def _existing(stem: Path, suffixes: tuple[str, ...]) -> Path | None:
-    return next(iter(_all_existing(stem, suffixes)), None)
+def data_files(header: Path) -> list[Path]:
+    """The files that a header may describe: normally one."""
+    stem = header.with_suffix("")
+    found = [path for suffix in ("", *DATA_SUFFIXES) if (path := _existing(stem, suffix))]
+    return [path for path in found if _header_beside(path) == header]
 
 
-def _all_existing(stem: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    found = []
-    for suffix in suffixes:
-        spellings = (Path(f"{stem}{suffix}"), Path(f"{stem}{suffix.upper()}"))
-        found += [path for path in spellings if path.is_file()][:1]
-    return found
+def _existing(stem: Path, suffix: str) -> Path | None:
+    spellings = (f"{stem}{suffix}", f"{stem}{suffix.upper()}")
+    return next(map(Path, filter(os.path.isfile, spellings)), None)
 
 
 def _header_beside(data: Path) -> Path | None:
-    return _existing(data, (".hdr",)) or _existing(data.with_suffix(""), (".hdr",))
+    return _existing(data, ".hdr") or _existing(data.parent / data.stem, ".hdr")
 
 
 def _data_beside(header: Path) -> Path:
-    stem = header.with_suffix("")
-    candidates = _all_existing(stem, ("", *DATA_SUFFIXES))
-    found = [path for path in candidates if _header_beside(path) == header]
+    found = data_files(header)
     if len(found) > 1:
         raise UnreadableError(
             f"{header} could describe {found[0].name} or {found[1].name}. Give the data file."
@@ -187,7 +185,7 @@ def _data_beside(header: Path) -> Path:
     if not found:
         read_header(header)  # a fault in it is the better message
         raise UnreadableError(
-            f"{header} has no data file: expected {stem.name}, bare or with one of "
+            f"{header} has no data file: expected {header.stem}, bare or with one of "
             + ", ".join(DATA_SUFFIXES)
         )
     return found[0]
