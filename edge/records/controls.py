@@ -15,12 +15,13 @@ class Controls:
                 "INSERT INTO controls VALUES (NULL, ?, ?, ?, ?)", (utc_now(), product, ok, seq)
             )
 
-    def failed(self, product: str) -> bool:
-        """Whether the latest controls failed."""
+    def failing(self) -> list[str]:
+        """The products whose latest controls failed."""
         rows = self._db.query(
-            "SELECT ok FROM controls WHERE product = ? ORDER BY number DESC LIMIT 1", (product,)
+            "SELECT product FROM controls WHERE NOT ok "
+            "AND number IN (SELECT max(number) FROM controls GROUP BY product) ORDER BY product"
         )
-        return bool(rows) and not rows[0]["ok"]
+        return [row["product"] for row in rows]
 
     def last_good_seq(self, product: str) -> int:
         """0 if no control has ever passed, which puts every result in doubt."""

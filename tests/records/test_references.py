@@ -53,10 +53,10 @@ def test_the_wall_clock_has_no_say_in_age(db, monkeypatch, taken_at):
 
 def test_a_failed_control_stands_until_a_good_one(db):
     controls = Controls(db)
-    assert (controls.failed("tea"), controls.last_good_seq("tea")) == (False, 0)
+    assert (controls.failing(), controls.last_good_seq("tea")) == ([], 0)
     controls.record("tea", True, 5)
     controls.record("tea", False, 9)
     controls.record("other", True, 10)
-    assert (controls.failed("tea"), controls.last_good_seq("tea")) == (True, 5)
+    assert (controls.failing(), controls.last_good_seq("tea")) == (["tea"], 5)
     controls.record("tea", True, 12)
-    assert (controls.failed("tea"), controls.last_good_seq("tea")) == (False, 12)
+    assert (controls.failing(), controls.last_good_seq("tea")) == ([], 12)
