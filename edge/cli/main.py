@@ -56,6 +56,8 @@ class Commands(LazyGroup):
         "run": ("edge.cli.run:run", "Run the station."),
         "status": ("edge.cli.station:status", "Print the station's health."),
         "screen": ("edge.cli.station:screen", "Screen the tray on the station."),
+        "declare": ("edge.cli.station:declare", "Label the next tray that triggers itself."),
+        "activate": ("edge.cli.station:activate", "Put a model to work, or step back."),
         "replay": ("edge.cli.station:replay", "Compute a stored result again from its evidence."),
         "watch": ("edge.cli.watch:watch", "Follow one station or a fleet from the broker."),
         "lot": ("edge.cli.lot:app", "Open, follow and decide lots."),

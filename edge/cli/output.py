@@ -23,6 +23,10 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
+def styled(verdict: Verdict) -> str:
+    return typer.style(f"{verdict.upper():<12}", fg=COLOURS[verdict], bold=True)
+
+
 def measured(result: Result) -> str:
     """The result's figures in a few words."""
     figures = []
@@ -42,9 +46,8 @@ def print_result(result: Result, as_json: bool) -> None:
     if as_json:
         print(result.model_dump_json(), flush=True)
         return
-    verdict = typer.style(f"{result.verdict.upper():<12}", fg=COLOURS[result.verdict], bold=True)
     parts = (result.station, result.source, measured(result), result.summary)
-    typer.echo(f"{verdict} {printable('  '.join(part for part in parts if part))}")
+    typer.echo(f"{styled(result.verdict)} {printable('  '.join(part for part in parts if part))}")
 
 
 def print_results(results: Iterable[Result], as_json: bool) -> None:

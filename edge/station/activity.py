@@ -13,4 +13,7 @@ class Activity:
     name: str  # screening, calibrating, collecting or loading
     declaration: Declaration | None = None
     progress: float = 0.0  # of the scan, 0 to 1
-    started: float = field(default_factory=time.monotonic)
+    advanced: float = field(default_factory=time.monotonic)
+
+    def advance(self, progress: float) -> None:
+        self.progress, self.advanced = progress, time.monotonic()

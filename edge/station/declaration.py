@@ -1,5 +1,8 @@
 """What a person or a program says of one tray."""
 
+import math
+import threading
+import time
 import unicodedata
 from typing import Annotated, Any
 
@@ -37,3 +40,29 @@ class Declaration(BaseModel):
         except ValidationError as error:
             problems = (f"{found['loc'][0]}: {found['msg']}" for found in error.errors())
             raise ConfigError("; ".join(problems)) from None
+
+
+class WaitingDeclaration:
+    """Waits for one tray, and not for long: a forgotten one must not label tomorrow's goods."""
+
+    KEEPS_S = 600
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._declaration: Declaration | None = None
+        self._made = -math.inf
+
+    def put(self, declaration: Declaration) -> None:
+        with self._lock:
+            self._declaration, self._made = declaration, time.monotonic()
+
+    def peek(self) -> Declaration | None:
+        return self._declaration if time.monotonic() - self._made < self.KEEPS_S else None
+
+    def take(self, arrived: float = math.inf) -> Declaration:
+        """Empty when none waits, or when it was made after the tray `arrived`."""
+        with self._lock:
+            if self._made > arrived:
+                return Declaration()
+            waiting, self._declaration = self.peek(), None
+            return waiting or Declaration()

@@ -46,7 +46,9 @@ class YamlFile:
         return value
 
     def error(self, mistakes: Sequence[Mistake]) -> ConfigError:
-        lines = (f"{self.path}:{line}: {text}" for line, text in sorted([*self._repeats, *mistakes]))
+        lines = (
+            f"{self.path}:{line}: {text}" for line, text in sorted([*self._repeats, *mistakes])
+        )
         return ConfigError("\n  ".join(["The station file has mistakes:", *lines]))
 
     def mistake(self, location: Location, text: str) -> Mistake:

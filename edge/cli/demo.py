@@ -1,0 +1,127 @@
+"""`edge-cli demo`: a simulated station, shown as its own MQTT subscriber sees it."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import cycle, islice
+from pathlib import Path
+from queue import Empty, Queue
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from drivers.errors import HerbscreenError
+from drivers.sim.trays import HERBS, LEAVES, POWDER
+from edge.cli.init import write_station_file
+from edge.cli.options import JsonOption
+from edge.cli.output import measured, print_result, printable, styled
+from edge.cli.run import heed_signals, serving, start_logging
+from edge.mqtt.broker import embedded_broker
+from edge.mqtt.subscriber import results_from
+from edge.mqtt.topics import prefix_for
+from edge.result import Result
+from edge.station.config import StationConfig, load_config
+from edge.station.declaration import Declaration
+from edge.station.mqtt_config import MqttConfig
+from edge.station.station import Station
+from edge.station.web_config import WebConfig
+
+PACE_S = 3.0
+DELIVERY_S = 30
+ROW = "{:>3}  {:<16} {:<12} {} {:<34} {}"
+# What is declared, and what is really on the tray.
+PROGRAMME = (
+    ("herb", "genuine"),
+    ("powder", "genuine"),
+    ("leaf", "genuine"),
+    ("herb", "substituted"),
+    ("powder", "borderline"),
+    ("herb", "empty"),
+    ("powder", "substituted"),
+    ("herb", "genuine"),
+    ("leaf", "substituted"),
+    ("powder", "mixed"),
+    ("herb", "unknown"),
+    ("leaf", "genuine"),
+    ("powder", "unknown"),
+    ("herb", "mixed"),
+    ("powder", "genuine"),
+)
+
+
+def demo(
+    samples: Annotated[
+        int | None, typer.Option(min=1, help="Screen this many trays unpaced, then exit.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a simulated station, with its broker and console. Nothing is kept."""
+    start_logging(logging.WARNING)
+    signals = heed_signals()
+    with ExitStack() as running:
+        folder = Path(running.enter_context(TemporaryDirectory(prefix="herbscreen-demo-")))
+        config = demo_config(folder, running.enter_context(embedded_broker()))
+        station = running.enter_context(Station(config))
+        station.take_dark()
+        station.take_white()
+        received = running.enter_context(results_from(config.mqtt, prefix_for(simulated=True)))
+        _, console = running.enter_context(serving(station))
+        typer.echo(f"Simulated station. Broker: 127.0.0.1:{config.mqtt.port}", err=True)
+        if not samples:
+            typer.echo(f"Console: {console}  (Ctrl-C stops)", err=True)
+        if not as_json:
+            header = ("#", "Declared", "On the tray", f"{'Verdict':<12}", "Measured", "Why")
+            typer.secho(ROW.format(*header), bold=True)
+        for declaration in islice(programme(), samples):
+            # Once somebody screens from the console, the bench is theirs.
+            own = station.screen(declaration) if samples or not _in_use(station) else None
+            for result in _arrivals(received, own):
+                tray = declaration.tray if own and result.id == own.id else None
+                _show(result, tray, as_json)
+            try:
+                signals.get(timeout=0 if samples else PACE_S)
+                return
+            except Empty:
+                continue
+
+
+def demo_config(folder: Path, broker_port: int) -> StationConfig:
+    mqtt = MqttConfig(host="127.0.0.1", port=broker_port, protocol="3.1.1", commands=True)
+    config = load_config(write_station_file(folder, "simulated"))
+    return config.model_copy(update={"station": "demo", "mqtt": mqtt, "web": WebConfig(port=0)})
+
+
+def programme() -> Iterator[Declaration]:
+    products = {"herb": cycle(HERBS), "leaf": cycle(LEAVES), "powder": cycle([POWDER])}
+    for number, (assay, tray) in enumerate(cycle(PROGRAMME), start=1):
+        yield Declaration(declared=next(products[assay]), lot="demo", sack=str(number), tray=tray)
+
+
+def _in_use(station: Station) -> bool:
+    latest = station.results.latest()
+    return latest is not None and latest.lot != "demo"
+
+
+def _arrivals(received: "Queue[Result]", awaited: Result | None) -> Iterator[Result]:
+    while awaited or not received.empty():
+        try:
+            result = received.get(timeout=DELIVERY_S)
+        except Empty:
+            raise HerbscreenError(f"No result came over MQTT within {DELIVERY_S} s.") from None
+        if awaited and result.id == awaited.id:
+            awaited = None
+        yield result
+
+
+def _show(result: Result, tray: str | None, as_json: bool) -> None:
+    if as_json:
+        print_result(result, as_json)
+        return
+    cells = (
+        printable(result.declared or "-"),
+        tray or "-",
+        styled(result.verdict),
+        measured(result),
+    )
+    typer.echo(ROW.format(result.seq, *cells, ", ".join(result.reasons)))

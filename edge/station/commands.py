@@ -1,0 +1,78 @@
+"""The commands that another process may ask of a station, and the socket that hears them."""
+
+import json
+import logging
+import socketserver
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, get_type_hints
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from drivers.errors import ConfigError, HerbscreenError
+from edge.station.client import SOCKET_NAME, socket_address
+from edge.station.collect import collect
+from edge.station.control_samples import judge_controls, screen_control
+from edge.station.replay import replay
+from edge.station.station import Station
+
+log = logging.getLogger(__name__)
+
+MAX_REQUEST_BYTES = 1_000_000
+COMMANDS: dict[str, Callable[..., Any]] = {
+    command.__name__: command
+    for command in (
+        Station.activate,
+        Station.declare,
+        Station.health,
+        Station.screen,
+        Station.step_back,
+        Station.take_dark,
+        Station.take_white,
+        collect,
+        judge_controls,
+        replay,
+        screen_control,
+    )
+}
+
+
+def answer(station: Station, request: bytes) -> bytes:
+    """`[name, arguments]` gives `{"value"}` or `{"error", "usage"}`."""
+    name, given = json.loads(request)
+    command = COMMANDS[name]
+    hints = [
+        hint for key, hint in get_type_hints(command).items() if key not in ("station", "return")
+    ]
+    arguments = [
+        TypeAdapter(hint).validate_python(value) for hint, value in zip(hints, given, strict=False)
+    ]
+    try:
+        return to_json({"value": command(station, *arguments)})
+    except (HerbscreenError, OSError) as error:
+        return to_json({"error": str(error), "usage": isinstance(error, ConfigError)})
+
+
+@contextmanager
+def command_socket(station: Station) -> Iterator[None]:
+    class Handler(socketserver.StreamRequestHandler):
+        timeout = 10
+
+        def handle(self) -> None:
+            if request := self.rfile.readline(MAX_REQUEST_BYTES):
+                self.wfile.write(answer(station, request))
+
+    path = station.config.data_dir / SOCKET_NAME
+    path.unlink(missing_ok=True)  # left by a daemon that was killed; the lock is now ours
+    with socket_address(station.config.data_dir) as address:
+        server = socketserver.ThreadingUnixStreamServer(address, Handler)
+    path.chmod(0o660)
+    threading.Thread(target=server.serve_forever, args=(0.2,), name="commands").start()
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+        server.shutdown()
+        server.server_close()

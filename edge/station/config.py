@@ -1,0 +1,174 @@
+"""The station file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
+
+from drivers.config import (
+    CameraConfig,
+    ConfigPath,
+    RadiometerConfig,
+    ScannerConfig,
+    Settings,
+    Simulated,
+    StageConfig,
+)
+from drivers.sim.config import BenchConfig
+from edge.station.mqtt_config import MqttConfig
+from edge.station.web_config import WebConfig
+from edge.station.yaml_file import Location, YamlFile
+
+SHIPPED_PREFIX = "shipped:"
+
+
+def _find_shipped(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(SHIPPED_PREFIX):
+        from edge.inference.bundle import SHIPPED
+
+        return SHIPPED / value.removeprefix(SHIPPED_PREFIX)
+    return value
+
+
+ModelPath = Annotated[ConfigPath, BeforeValidator(_find_shipped)]
+LimitPct = Annotated[float, Field(gt=0, lt=100, strict=True)]
+
+
+class Models(Settings):
+    """Each label of these is a product, with no entry of its own."""
+
+    herb: ModelPath | None = None
+    leaf: ModelPath | None = None
+
+
+class Product(Models):
+    """A product passes only when every model named here passes it."""
+
+    powder: ModelPath | None = None
+    limit_pct: LimitPct | None = None
+
+    @model_validator(mode="after")
+    def _has_a_check(self) -> "Product":
+        if not (self.herb or self.leaf or self.powder):
+            raise ValueError("name a model under herb, leaf or powder")
+        if self.limit_pct is not None and not self.powder:
+            raise ValueError("limit_pct needs a powder model")
+        return self
+
+
+class Scan(Settings):
+    lines: int = Field(default=500, ge=8, le=100_000)
+    swath_mm: float = Field(default=120, gt=0, le=5000)
+    keep_held_cubes: bool = True
+
+
+class WhiteStrip(Settings):
+    """Where each instrument sees a white strip beside the tray: first column, and last plus 1."""
+
+    camera: tuple[NonNegativeInt, PositiveInt] | None = None
+    scanner: tuple[NonNegativeInt, PositiveInt] | None = None
+
+
+class Calibration(Settings):
+    tile_reflectance: float = Field(default=0.99, ge=0.2, le=1)
+    valid_hours: float = Field(default=4, gt=0, le=168)
+    lines: int = Field(default=64, ge=8, le=10_000)
+    readings: int = Field(default=5, ge=3, le=100)
+
+
+class WatchedFolderConfig(Settings):
+    """`white` and `dark` serve captures that bring no references of their own."""
+
+    path: ConfigPath
+    white: ConfigPath | None = None
+    dark: ConfigPath | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> "WatchedFolderConfig":
+        if (self.white is None) != (self.dark is None):
+            raise ValueError("give both white and dark, or neither")
+        return self
+
+
+class Trigger(Settings):
+    on_tray: bool = False
+    watched_folder: WatchedFolderConfig | None = None
+
+
+class StationConfig(Settings):
+    station: str = Field(pattern=r"^[\w][\w.-]{0,63}$", coerce_numbers_to_str=True)
+    data_dir: ConfigPath = Field(default=Path("data"), validate_default=True)
+    backend: Literal["cpu", "cuda", "tensorrt"] = "cpu"
+    evidence_cap_mb: float = Field(default=20_000, gt=0)
+
+    camera: CameraConfig | None = None
+    scanner: ScannerConfig | None = None
+    stage: StageConfig | None = None
+    radiometer: RadiometerConfig | None = None
+    bench: BenchConfig = BenchConfig()
+
+    models: Models = Models()
+    products: dict[str, Product] = {}
+    scan: Scan = Scan()
+    white_strip: WhiteStrip = WhiteStrip()
+    calibration: Calibration = Calibration()
+    trigger: Trigger = Trigger()
+    mqtt: MqttConfig = MqttConfig()
+    web: WebConfig = WebConfig()
+
+    @field_validator("models", "products", "white_strip", "trigger", "mqtt", "web", mode="before")
+    @classmethod
+    def _commented_out(cls, section: Any) -> Any:
+        return {} if section is None else section
+
+    @property
+    def instrument_types(self) -> set[str]:
+        fitted = (self.camera, self.scanner, self.stage, self.radiometer)
+        return {instrument.type for instrument in fitted if instrument}
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.instrument_types & {"simulated", "replay"})
+
+    @property
+    def camera_strip(self) -> tuple[int, int] | None:
+        on_bench = isinstance(self.camera, Simulated)
+        return self.bench.frame_strip if on_bench else self.white_strip.camera
+
+    @property
+    def scanner_strip(self) -> tuple[int, int] | None:
+        on_bench = isinstance(self.scanner, Simulated)
+        return self.bench.scan_strip if on_bench else self.white_strip.scanner
+
+    @property
+    def records_dir(self) -> Path:
+        return self.data_dir / ("simulated" if self.simulated else "records")
+
+    @property
+    def engine_cache(self) -> Path:
+        return self.data_dir / "engines"
+
+
+def load_config(path: Path) -> StationConfig:
+    file = YamlFile(path)
+    config = file.validate(StationConfig)
+    if mistakes := [file.mistake(*found) for found in _missing_instruments(config)]:
+        raise file.error(mistakes)
+    return config
+
+
+def _missing_instruments(config: StationConfig) -> Iterator[tuple[Location, str]]:
+    if config.trigger.on_tray and not config.camera:
+        yield ("trigger", "on_tray"), "needs a camera"
+    if config.trigger.on_tray and config.camera and config.camera.type == "replay":
+        yield ("trigger", "on_tray"), "needs a live camera"
+    if config.stage and not config.scanner:
+        yield ("stage",), "needs a scanner"

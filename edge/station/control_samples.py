@@ -1,0 +1,36 @@
+"""A genuine control that must pass, and a spiked one that must not."""
+
+from typing import Literal, NamedTuple
+
+from drivers.errors import ConfigError
+from edge.result import Result
+from edge.station.declaration import Declaration
+from edge.station.station import Station
+from edge.verdict import Verdict
+
+ControlKind = Literal["genuine", "spiked"]
+
+
+class ControlOutcome(NamedTuple):
+    ok: bool
+    in_doubt: list[Result]  # after a failure, the results since the last good controls
+
+
+def screen_control(station: Station, product: str, kind: ControlKind) -> Result:
+    if product not in station.methods.products:
+        known = ", ".join(station.methods.products)
+        raise ConfigError(f"The station has no product {product!r}. It has: {known}")
+    tray = {"genuine": "genuine", "spiked": "substituted"}[kind] if station.bench else None
+    return station.screen(Declaration(declared=product, tray=tray), control=kind)
+
+
+def judge_controls(station: Station, genuine: Result, spiked: Result) -> ControlOutcome:
+    """An unusable measurement of the spiked control proves nothing, so it too is a failure."""
+    assert genuine.declared is not None
+    assert spiked.seq is not None
+    ok = genuine.verdict is Verdict.PASS and spiked.verdict in (Verdict.FAIL, Verdict.REVIEW)
+    last_good = station.controls.last_good_seq(genuine.declared)
+    station.controls.record(genuine.declared, ok, spiked.seq)
+    since = [] if ok else station.results.since(last_good)
+    goods = [result for result in since if not (result.source or "").startswith("control:")]
+    return ControlOutcome(ok=ok, in_doubt=goods)

@@ -1,0 +1,62 @@
+"""Gathers the health message from a station's parts."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from edge.records.outbox import Outbox
+from edge.records.results import RESERVE_MB
+from edge.station.health import Health, temperatures_c
+
+if TYPE_CHECKING:
+    from edge.station.station import Station
+
+LOW_DISK_MB = 10 * RESERVE_MB
+
+
+def measure_health(station: "Station") -> Health:
+    outbox, methods, recent = Outbox(station.db), station.methods, tuple(station.latencies_ms)
+    p50, p99 = np.percentile(recent, [50, 99]).round(1).tolist() if recent else (None, None)
+    used = [model.provenance for model in methods.models.values()]
+    health = Health(
+        station=station.config.station,
+        simulated=station.config.simulated,
+        running=station.running,
+        ok=False,
+        faults=(),
+        uptime_s=round(time.monotonic() - station.started, 1),
+        instruments=station.rig.health(),
+        references=station.calibrator.health(),
+        controls_ok=not station.failed_controls(),
+        products=methods.products,
+        models={provenance.model: provenance.backend for provenance in used},
+        broker_connected=station.broker_connected(),
+        queue_depth=outbox.depth(),
+        set_aside=outbox.set_aside_count(),
+        results={v.value: count for v, count in station.results.count_by_verdict().items()},
+        disk_free_mb=round(shutil.disk_usage(station.config.records_dir).free / 1e6),
+        temperatures_c=temperatures_c(),
+        latency_p50_ms=p50,
+        latency_p99_ms=p99,
+    )
+    faults = tuple(fault for fault in (*_faults(health), *station.notices.values()) if fault)
+    return health.model_copy(update={"ok": not faults, "faults": faults})
+
+
+def _faults(health: Health) -> Iterator[str]:
+    for name, instrument in health.instruments.items():
+        if not instrument.ok:
+            yield f"The {name} is down: {instrument.fault}"
+    if stale := [kind for kind, reference in health.references.items() if not reference.valid]:
+        yield f"Calibrate: there is no valid reference for the {', '.join(stale)}."
+    if not health.controls_ok:
+        yield "A control failed, so nothing passes."
+    if health.broker_connected is False:
+        yield "The broker is not connected, so results wait on disk."
+    if health.set_aside:
+        yield f"{health.set_aside} results were refused by the broker and set aside."
+    if health.disk_free_mb < LOW_DISK_MB:
+        yield f"Only {health.disk_free_mb:.0f} MB of disk is free."
