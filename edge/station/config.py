@@ -116,7 +116,7 @@ class StationConfig(Settings):
     bench: BenchConfig = BenchConfig()
 
     models: Models = Models()
-    products: dict[str, Product] = {}
+    products: dict[str, Product] = Field(default_factory=dict)
     scan: Scan = Scan()
     white_strip: WhiteStrip = WhiteStrip()
     calibration: Calibration = Calibration()
