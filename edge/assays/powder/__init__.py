@@ -1,0 +1,1 @@
+"""Adulteration of a powder, from one spectrum or a scanned tray."""

@@ -1,0 +1,170 @@
+"""Judges one spectrum, or one scanned tray."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from drivers.errors import ConfigError
+from edge.assays.powder.evidence import map_png, spectrum_json
+from edge.assays.powder.interval import Interval
+from edge.assays.powder.method import PowderHead
+from edge.assays.powder.patches import Patches, Pockets
+from edge.assays.powder.region import Region, find_powder
+from edge.assays.powder.spectra import resample
+from edge.inference.model import Model
+from edge.measure.grid import PatchGrid
+from edge.reasons.powder import (
+    LIKE_GENUINE,
+    ODD_AREA,
+    OUTSIDE_GUARD,
+    POCKET,
+    SCAN_TOO_NOISY,
+    THIN_LAYER,
+)
+from edge.reasons.station import UNREADABLE
+from edge.result import Figures, Finding
+from edge.verdict import GateError, Reason, Verdict
+
+LARGEST_VALUE = 1e12  # far past any unit of a spectrum, and well within float32
+
+
+class PowderAssay:
+    def __init__(self, model: Model) -> None:
+        if model.design.assay != "powder":
+            raise ConfigError(
+                f"{model.bundle.folder} holds a {model.design.assay} model, not a powder model."
+            )
+        self._model = model
+        self._head = PowderHead.read(model.head)
+        self.wavelength_nm = np.array(model.design.contract["wavelength_nm"])
+
+    @property
+    def guard_only(self) -> bool:
+        return self._head.precision is None
+
+    def check_limit(self, limit_pct: float | None) -> None:
+        if limit_pct is None:
+            return
+        precision = self._head.precision
+        if precision is None:
+            raise ConfigError(
+                "This model is a guard alone: it gives no estimate, so it cannot apply a limit. "
+                "Leave the limit out, or train on blends with --target."
+            )
+        if not 0 < limit_pct <= 100:
+            raise ConfigError(f"A limit is above 0 and at most 100%, not {limit_pct:g}.")
+        if limit_pct <= precision.least_limit_pct:
+            raise ConfigError(
+                f"The model cannot resolve a limit of {limit_pct:g}%: even for its purest samples, "
+                f"the 95% interval reaches {precision.least_limit_pct:.2f}%. Set a higher limit "
+                f"(most pass from {precision.comfortable_limit_pct:.1f}%), or train a better model."
+            )
+
+    def judge_spectrum(
+        self, wavelength_nm: np.ndarray, spectrum: np.ndarray, limit_pct: float | None
+    ) -> Finding:
+        self.check_limit(limit_pct)
+        try:
+            return self._judge(resample(wavelength_nm, spectrum, self.wavelength_nm), limit_pct)
+        except GateError as error:
+            return self._refused(error, limit_pct)
+
+    def judge_grid(self, grid: PatchGrid, limit_pct: float | None) -> Finding:
+        self.check_limit(limit_pct)
+        try:
+            spectra = resample(grid.wavelength_nm, grid.spectra, self.wavelength_nm)
+            return self._judge_tray(spectra, find_powder(grid, spectra), limit_pct)
+        except GateError as error:
+            return self._refused(error, limit_pct)
+
+    def _judge_tray(self, spectra: np.ndarray, region: Region, limit_pct: float | None) -> Finding:
+        guard = self._head.guard
+        mean = region.mean_spectrum(spectra)
+        patches = Patches.of(spectra, region)
+        finding = self._judge(mean, limit_pct, patches.noise_of_mean, region.jitter(spectra))
+        if OUTSIDE_GUARD in finding.reasons and guard.washed_out(mean):
+            raise GateError(THIN_LAYER, "spread it as one deep, even layer")
+        odd = patches.odd(guard)
+        relative = np.zeros(odd.shape)
+        if finding.figures.adulterant_pct is not None and self._head.precision is not None:
+            pockets = Pockets.of(patches, guard, finding.figures.adulterant_pct)
+            finding = _with_pockets(finding, pockets, limit_pct)
+            relative = pockets.map_pct / (limit_pct or self._head.precision.comfortable_limit_pct)
+        if odd.any():
+            share = odd.sum() / region.powder.sum()
+            finding = _held(finding, ODD_AREA, f"about {share:.1%} of the powder")
+        if OUTSIDE_GUARD in finding.reasons and not odd.any():
+            odd = region.powder
+        evidence = {
+            "map.png": map_png(relative, region.powder, odd),
+            "spectrum.json": spectrum_json(self.wavelength_nm, mean, self._head.genuine_range),
+        }
+        return replace(finding, evidence=evidence)
+
+    def _judge(
+        self,
+        spectrum: np.ndarray,
+        limit_pct: float | None,
+        noise: np.ndarray | None = None,
+        jitter: np.ndarray | None = None,
+    ) -> Finding:
+        """`noise` and `jitter` tell how well a scan knows its own mean spectrum."""
+        if not (np.abs(spectrum) < LARGEST_VALUE).all():
+            raise GateError(UNREADABLE, "the spectrum holds values that are no measurement")
+        objection = self._head.guard.objection(spectrum, noise)
+        precision, provenance = self._head.precision, self._model.provenance
+        if precision is None:
+            reason = OUTSIDE_GUARD if objection else LIKE_GENUINE
+            return Finding((reason,), Figures(), provenance, objection)
+        rows = spectrum[None] if jitter is None else np.vstack([spectrum, spectrum + jitter])
+        estimates = self._model.run(rows.astype(np.float32))[:, 0].astype(np.float64)
+        if not np.isfinite(estimates).all():
+            detail = objection or "the model gives no number for it"
+            return Finding((OUTSIDE_GUARD,), Figures(limit_pct=limit_pct), provenance, detail)
+        estimate = float(estimates[0])
+        if objection:
+            figures = Figures(estimate_pct=estimate, limit_pct=limit_pct)
+            return Finding((OUTSIDE_GUARD,), figures, provenance, objection)
+        interval = precision.around(estimate, float(np.linalg.norm(estimates - estimate)))
+        reason = precision.rule(interval, limit_pct)
+        detail = None
+        if estimate < precision.detection_limit_pct and reason.verdict is Verdict.PASS:
+            detail = f"it is below the detection limit of {precision.detection_limit_pct:.2g}%"
+        return Finding((reason,), _figures(interval, limit_pct), provenance, detail)
+
+    def _refused(self, error: GateError, limit_pct: float | None) -> Finding:
+        figures = Figures(limit_pct=limit_pct)
+        return replace(Finding.refused(error), figures=figures, provenance=self._model.provenance)
+
+
+def _figures(interval: Interval, limit_pct: float | None) -> Figures:
+    return Figures(
+        adulterant_pct=_clipped(interval.estimate),
+        adulterant_pct_low=_clipped(interval.low),
+        adulterant_pct_high=_clipped(interval.high),
+        estimate_pct=interval.estimate,
+        limit_pct=limit_pct,
+    )
+
+
+def _clipped(pct: float) -> float:
+    return min(max(pct, 0.0), 100.0)
+
+
+def _with_pockets(finding: Finding, pockets: Pockets, limit_pct: float | None) -> Finding:
+    worst_pct = _clipped(pockets.worst_pct)
+    figures = finding.figures.model_copy(update={"worst_patch_pct": worst_pct})
+    finding = replace(finding, figures=figures)
+    if limit_pct is None or finding.verdict is Verdict.FAIL:
+        return finding
+    if pockets.over(limit_pct):
+        return _held(finding, POCKET, f"the worst patch reads about {worst_pct:.0f}%")
+    if not pockets.resolved:
+        return _held(finding, SCAN_TOO_NOISY, "scan more lines, or with more light")
+    return finding
+
+
+def _held(finding: Finding, reason: Reason, detail: str) -> Finding:
+    """The detail goes with the reason that decides the verdict."""
+    held = finding.with_reason(reason)
+    return held if held.verdict is finding.verdict else replace(held, detail=detail)

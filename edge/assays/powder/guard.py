@@ -1,0 +1,152 @@
+"""Is this spectrum like the training set? Asked before any number is believed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edge.assays.powder.folds import grouped_folds
+from edge.assays.powder.spectra import binned, shape_of
+
+# Shape is judged by two Mahalanobis distances, whose variances have these floors, as shares of the
+# natural variance. The coarse one sees too much of a known change; the fine one, a new kind.
+FLOORS = np.array([0.1, 0.003])
+LEAST_VARIANCE = 1e-8
+SIGMAS_BESIDE_ESTIMATE = 3.5
+SIGMAS_ALONE = 2.33  # with no estimate behind it, the guard gives up 1% of genuine samples
+LEAST_LOG_SPREAD = 0.2
+OUTLIER_SIGMAS = 4.0
+SCALE_SIGMAS = 5.0
+LEAST_SCALE_SPREAD = 0.02
+THIN_CONTRAST = 0.8
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """Where the training shapes lie, and how they vary when the adulterant does not."""
+
+    centre: np.ndarray
+    signature: np.ndarray  # the change in shape for 1% more adulterant; zeros if none is known
+    natural: np.ndarray  # covariance
+    truth_variance: float
+
+    @classmethod
+    def fit(cls, shapes: np.ndarray, truth: np.ndarray) -> "Cloud":
+        centre = shapes.mean(axis=0)
+        level = truth - truth.mean()
+        signature = level @ (shapes - centre) / max(level @ level, 1e-12)
+        rest = shapes - centre - np.outer(level, signature)
+        return cls(centre, signature, rest.T @ rest / len(rest), float(level.var()))
+
+    def covariance(self, floor: float, noise: np.ndarray | float = 0.0) -> np.ndarray:
+        """Of everything but the adulterant. `noise` is the measurement's own variance by bin."""
+        least = floor * np.trace(self.natural) + LEAST_VARIANCE
+        return self.natural + np.eye(len(self.natural)) * (least + noise)
+
+    def precision(self, floor: float, noise: np.ndarray | float = 0.0) -> np.ndarray:
+        known = self.truth_variance * np.outer(self.signature, self.signature)
+        return np.linalg.inv(self.covariance(floor, noise) + known)
+
+    @cached_property
+    def _noiseless(self) -> list[np.ndarray]:
+        return [self.precision(floor) for floor in FLOORS]
+
+    def distances(self, shapes: np.ndarray, noise: np.ndarray | None = None) -> np.ndarray:
+        """One for each floor, on the last axis."""
+        precisions = (
+            self._noiseless if noise is None else [self.precision(f, noise) for f in FLOORS]
+        )
+        return np.stack([mahalanobis(shapes - self.centre, each) for each in precisions], axis=-1)
+
+
+@dataclass(frozen=True)
+class Guard:
+    cloud: Cloud
+    distance_limits: np.ndarray
+    scale_limits: np.ndarray  # (least, most) x (mean, log contrast)
+
+    @classmethod
+    def fit(cls, spectra: np.ndarray, truth: np.ndarray | None, groups: np.ndarray) -> "Guard":
+        """Limits come from held-out groups, so that a new lot is judged as one."""
+        sigmas = SIGMAS_ALONE if truth is None else SIGMAS_BESIDE_ESTIMATE
+        levels = np.zeros(len(spectra)) if truth is None else truth
+        shapes = shape_of(spectra)
+        distances = _held_out_distances(shapes, levels, groups)
+        # One bad row in the training table must not teach the guard to accept its like.
+        sound = (distances <= _upper_limits(distances, OUTLIER_SIGMAS)).all(axis=1)
+        sound &= _usual_scale(spectra)
+        if len(np.unique(groups[sound])) < 2:
+            sound[:] = True
+        distances = _held_out_distances(shapes[sound], levels[sound], groups[sound])
+        return cls(
+            Cloud.fit(shapes[sound], levels[sound]),
+            _upper_limits(distances, sigmas),
+            _scale_limits(spectra[sound]),
+        )
+
+    def objection(self, spectrum: np.ndarray, noise: np.ndarray | None = None) -> str | None:
+        """Why the spectrum is outside the guard, or None."""
+        scale = scale_of(spectrum)
+        least, most = self.scale_limits
+        if not least[0] <= scale[0] <= most[0]:
+            return (
+                f"its mean is {scale[0]:.3g}, where {least[0]:.3g} to {most[0]:.3g} is usual; "
+                "check the material and the units"
+            )
+        if not least[1] <= scale[1] <= most[1]:
+            return (
+                f"its contrast is {np.exp(scale[1]):.3g}, where {np.exp(least[1]):.3g} to "
+                f"{np.exp(most[1]):.3g} is usual; check the material and the units"
+            )
+        excess = np.max(self.cloud.distances(shape_of(spectrum), noise) / self.distance_limits)
+        return None if excess <= 1 else f"its shape is {excess:.2f} times as far off as is allowed"
+
+    def washed_out(self, reflectance: np.ndarray) -> bool:
+        """Too dark and too flat, as over a black tray. A darker powder has deeper bands instead."""
+        mean, log_contrast = scale_of(reflectance)
+        usual_mean, usual_log_contrast = self.scale_limits.mean(axis=0)
+        flatter = np.exp(log_contrast - usual_log_contrast) * usual_mean < THIN_CONTRAST * mean
+        return bool(0 < usual_mean < 1 and mean < self.scale_limits[0, 0] and flatter)
+
+
+def mahalanobis(offsets: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.maximum(np.sum(offsets @ precision * offsets, axis=-1), 1e-12))
+
+
+def scale_of(spectra: np.ndarray) -> np.ndarray:
+    """What the shape leaves out: the mean, and the logarithm of the contrast."""
+    coarse = binned(spectra)
+    return np.stack([coarse.mean(axis=-1), np.log(coarse.std(axis=-1) + 1e-10)], axis=-1)
+
+
+def _held_out_distances(shapes: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    folds = grouped_folds(groups, 20, truth)
+    distances = np.empty((len(shapes), len(FLOORS)))
+    for fold in np.unique(folds):
+        held = folds == fold
+        distances[held] = Cloud.fit(shapes[~held], truth[~held]).distances(shapes[held])
+    return distances
+
+
+def _upper_limits(distances: np.ndarray, sigmas: float) -> np.ndarray:
+    """A log-normal tail through the median and the 90th percentile, which outliers cannot move."""
+    median, ninetieth = np.quantile(np.log(distances), [0.5, 0.9], axis=0)
+    return np.exp(median + sigmas * np.maximum((ninetieth - median) / 1.2816, LEAST_LOG_SPREAD))
+
+
+def _usual_scale(spectra: np.ndarray) -> np.ndarray:
+    log_contrast = scale_of(spectra)[:, 1]
+    return np.abs(log_contrast - np.median(log_contrast)) < np.log(10)
+
+
+def _scale_limits(spectra: np.ndarray) -> np.ndarray:
+    scale = scale_of(spectra)
+    centre = scale.mean(axis=0)
+    least_spread = LEAST_SCALE_SPREAD * np.array([max(abs(centre[0]), np.exp(centre[1])), 1])
+    spread = np.maximum(scale.std(axis=0), least_spread)
+    return np.stack(
+        [
+            np.minimum(centre - SCALE_SIGMAS * spread, scale.min(axis=0) - spread),
+            np.maximum(centre + SCALE_SIGMAS * spread, scale.max(axis=0) + spread),
+        ]
+    )

@@ -1,0 +1,107 @@
+"""Fits the guard and the interval for one deployed graph, and judges check inputs with them.
+
+The examples are `spectra` and `groups`. Unless the model is a guard alone, they also hold `truth`,
+the trained model's `fitted` values, and its `out_of_fold` predictions, all in percent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from edge.assays.powder.guard import Cloud, Guard
+from edge.assays.powder.interval import Precision
+from edge.inference.method import Answers, Arrays, Design, Head
+from edge.reasons.powder import LIKE_GENUINE, OUTSIDE_GUARD
+from edge.verdict import Verdict
+
+GUARD_ONLY = "guard"  # the architecture of a model without an estimate
+
+
+@dataclass(frozen=True)
+class PowderHead:
+    guard: Guard
+    precision: Precision | None
+    genuine_range: np.ndarray  # (low, high) x bands, for display
+
+    @classmethod
+    def read(cls, head: Head) -> "PowderHead":
+        arrays, thresholds = head.arrays, head.thresholds
+        cloud = Cloud(
+            arrays["centre"], arrays["signature"], arrays["natural"], thresholds["truth_variance"]
+        )
+        guard = Guard(
+            cloud, np.array(thresholds["distance_limits"]), np.array(thresholds["scale_limits"])
+        )
+        interval = thresholds["interval"]
+        precision = interval and Precision(**{k: np.array(v) for k, v in interval.items()})
+        return cls(guard, precision, arrays["genuine_range"])
+
+    def stored(self, validation: dict[str, float]) -> Head:
+        arrays = {**asdict(self.guard.cloud), "genuine_range": self.genuine_range}
+        interval = self.precision and asdict(self.precision)
+        thresholds = {
+            "truth_variance": arrays.pop("truth_variance"),
+            "distance_limits": self.guard.distance_limits.tolist(),
+            "scale_limits": self.guard.scale_limits.tolist(),
+            "interval": interval and {k: np.asarray(v).tolist() for k, v in interval.items()},
+        }
+        return Head(arrays, thresholds, validation)
+
+
+class PowderMethod:
+    def count(self, examples: Arrays) -> int:
+        return len(examples["spectra"])
+
+    def inputs(self, design: Design, examples: Arrays, rows: np.ndarray) -> Iterator[np.ndarray]:
+        return iter(examples["spectra"][rows].astype(np.float32))
+
+    def select(self, examples: Arrays, rows: np.ndarray) -> Arrays:
+        return {name: values[rows] for name, values in examples.items()}
+
+    def fit(self, design: Design, examples: Arrays, outputs: np.ndarray) -> Head:
+        spectra, groups, truth = examples["spectra"], examples["groups"], examples.get("truth")
+        guard = Guard.fit(spectra, truth, groups)
+        validation: dict[str, float] = {"spectra": len(spectra), "groups": len(np.unique(groups))}
+        if truth is None:
+            return PowderHead(guard, None, _range_of(spectra)).stored(validation)
+        # Whatever quantization moves in the fitted values, it moves in the held-out ones too.
+        predicted = examples["out_of_fold"] + outputs[:, 0] - examples["fitted"]
+        precision = Precision.fit(truth, predicted, groups)
+        validation |= {
+            "rmsecv_pct": float(np.sqrt(np.mean((predicted - truth) ** 2))),
+            "bias_pct": float(np.mean(predicted - truth)),
+            "detection_limit_pct": precision.detection_limit_pct,
+            "least_limit_pct": precision.least_limit_pct,
+        }
+        purest = spectra[truth <= np.quantile(truth, 0.1)]
+        return PowderHead(guard, precision, _range_of(purest)).stored(validation)
+
+    def answer(self, design: Design, head: Head, examples: Arrays, outputs: np.ndarray) -> Answers:
+        fitted = PowderHead.read(head)
+        inside = np.array([fitted.guard.objection(row) is None for row in examples["spectra"]])
+        precision = fitted.precision
+        if precision is None:
+            return Answers(np.where(inside, LIKE_GENUINE.verdict.value, Verdict.REVIEW.value))
+        # A bundle has no limit of its own, so graphs are compared at one that it resolves well.
+        limit_pct = precision.comfortable_limit_pct
+        estimates = outputs[:, 0].astype(np.float64)
+        reasons = [
+            precision.rule(precision.around(estimate), limit_pct) if usual else OUTSIDE_GUARD
+            for estimate, usual in zip(estimates.tolist(), inside, strict=True)
+        ]
+        verdicts = np.array([reason.verdict.value for reason in reasons])
+        return Answers(
+            verdicts,
+            wrong_passes=((verdicts == "pass") & (examples["truth"] > limit_pct))[:, None],
+            estimates=estimates,
+            rmse=head.validation["rmsecv_pct"],
+            score=head.validation["rmsecv_pct"],
+        )
+
+
+def _range_of(spectra: np.ndarray) -> np.ndarray:
+    return np.quantile(spectra, [0.025, 0.975], axis=0).astype(np.float32)
+
+
+METHOD = PowderMethod()

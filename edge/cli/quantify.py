@@ -1,0 +1,52 @@
+"""`edge-cli quantify`."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from drivers.envi import is_cube
+from drivers.errors import ConfigError
+from edge.assays.powder.assay import PowderAssay
+from edge.assays.powder.files import Judged, judge_file
+from edge.cli.options import JsonOption
+from edge.cli.output import print_results
+from edge.inference.model import load_model
+from edge.result import Result
+
+
+def quantify(
+    files: Annotated[list[str], typer.Argument(help="ENVI captures, or tables of spectra.")],
+    model: Annotated[Path, typer.Option(help="A powder bundle.")],
+    white: Annotated[Path | None, typer.Option(help="The white reference of raw counts.")] = None,
+    dark: Annotated[Path | None, typer.Option(help="The dark reference of raw counts.")] = None,
+    limit: Annotated[float | None, typer.Option(help="The most adulterant allowed, in %.")] = None,
+    map_path: Annotated[
+        Path | None, typer.Option("--map", help="Save the map of one capture as this PNG.")
+    ] = None,
+    backend: Annotated[str, typer.Option(help="cpu, cuda or tensorrt.")] = "cpu",
+    as_json: JsonOption = False,
+) -> None:
+    """Estimate adulteration from ENVI captures, or from each row of a table of spectra."""
+    if (white is None) != (dark is None):
+        raise ConfigError("--white and --dark go together.")
+    if map_path and not (len(files) == 1 and is_cube(Path(files[0]))):
+        raise ConfigError("--map needs exactly one ENVI capture.")
+    if map_path and map_path.suffix.lower() != ".png":
+        raise ConfigError(f"--map names a .png file, not {map_path}.")
+    with closing(load_model(model, backend)) as loaded:
+        assay = PowderAssay(loaded)
+        assay.check_limit(limit)
+        judged = (each for file in files for each in judge_file(assay, file, limit, white, dark))
+        print_results(_saving_map(judged, map_path), as_json)
+
+
+def _saving_map(judged: Iterable[Judged], path: Path | None) -> Iterator[Result]:
+    for each in judged:
+        yield each.result
+        if path and "map.png" in each.finding.evidence:
+            path.write_bytes(each.finding.evidence["map.png"])
+        elif path:
+            typer.echo(f"{path} was not written: an invalid scan has no map.", err=True)

@@ -1,0 +1,73 @@
+"""Reads a table of spectra, or of ENVI captures, as a training set."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from drivers.errors import ConfigError, HerbscreenError, UnreadableError
+from drivers.tables import Table
+from edge.assays.powder.files import CAPTURE, listed_captures
+from edge.assays.powder.region import find_powder
+from edge.assays.powder.spectra import resample
+from training.powder.labels import groups_of
+from training.powder.samples import Samples
+from training.progress import progress_bar
+
+NOISY_END = 1 / 16  # of a scanner's range, at each end: 950-1650 nm is left of 900-1700
+NOT_SIMULATED = {"", "0", "false", "no"}
+
+
+def read_samples(table: Table, truth: np.ndarray, group: str | None = None) -> Samples:
+    """Rows whose truth is NaN are left out, with a notice."""
+    known = np.isfinite(truth)
+    for row, problem in table.problems.items():
+        if known[row]:
+            raise UnreadableError(f"{table.path}, row {row + 1}: {problem}. Mend or remove it.")
+    if len(table.wavelength_nm):
+        wavelength_nm, spectra = table.wavelength_nm, table.spectra
+    elif CAPTURE in table.columns:
+        wavelength_nm, spectra = _mean_spectra(table)
+    else:
+        raise ConfigError(
+            f"{table.path} has neither columns headed by wavelengths nor a `{CAPTURE}` column."
+        )
+    if not known.all():
+        print(f"{np.sum(~known)} rows have no true value, and are left out.", file=sys.stderr)
+    groups = groups_of(table, group, spectra)
+    samples = Samples(wavelength_nm, spectra.astype(np.float32), truth, groups, _simulated(table))
+    return samples.select(known)
+
+
+def trimmed(wavelength_nm: np.ndarray) -> np.ndarray:
+    margin = NOISY_END * np.ptp(wavelength_nm)
+    inner = (wavelength_nm >= wavelength_nm[0] + margin) & (
+        wavelength_nm <= wavelength_nm[-1] - margin
+    )
+    return wavelength_nm[inner]
+
+
+def _mean_spectra(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """Of the powder in each capture, found as the station finds it."""
+    wavelength_nm, means = np.empty(0), []
+    with progress_bar("Reading captures", len(table)) as show:
+        for row, capture in enumerate(listed_captures(table), 1):
+            try:
+                grid = capture.grid()
+                wavelength_nm = wavelength_nm if means else trimmed(grid.wavelength_nm)
+                spectra = resample(grid.wavelength_nm, grid.spectra, wavelength_nm)
+                means.append(find_powder(grid, spectra).mean_spectrum(spectra))
+            except HerbscreenError as error:
+                raise UnreadableError(f"{table.path}, row {row}: {error}") from error
+            show(row)
+    return wavelength_nm, np.array(means)
+
+
+def _simulated(table: Table) -> bool:
+    folders: set[Path] = {table.path.parent}
+    if CAPTURE in table.columns:
+        folders |= {capture.path.parent for capture in listed_captures(table)}
+    flags = table.text("simulated") if "simulated" in table.columns else []
+    return any(flag.casefold() not in NOT_SIMULATED for flag in flags) or any(
+        (folder / "SIMULATED").exists() for folder in folders
+    )

@@ -1,0 +1,82 @@
+"""From samples to a trained graph, with the out-of-fold predictions that its interval rests on."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from drivers.errors import ConfigError
+from edge.assays.powder.method import GUARD_ONLY
+from edge.inference.method import Design, Trained
+from training.powder.architectures import Architecture, architecture
+from training.powder.graph import Graph
+from training.powder.preprocessing import View
+from training.powder.samples import Samples
+from training.progress import progress_bar
+
+LEAST_SPECTRA = 10
+LEAST_GROUPS = 3
+LEAST_BANDS = 5
+PLENTY_OF_ROWS, FOLDS_WHEN_PLENTY = 300, 5
+
+
+def train(samples: Samples, arch: str, notes: Mapping[str, Any]) -> Trained:
+    """`notes` go into the bundle's record of its training."""
+    chosen = architecture(arch)
+    _require_enough(samples)
+    if np.ptp(samples.truth) == 0:
+        raise ConfigError(
+            f"Every sample holds {samples.truth[0]:g}% of adulterant, so there is nothing to "
+            "learn. Add blends, or leave out --target to build a guard from genuine samples."
+        )
+    # Its many small matrices only lose by BLAS's threads.
+    with progress_bar(f"Training {arch}", 1) as show, threadpool_limits(1, "blas"):
+        predicted = out_of_fold(samples, chosen, show)
+        fitted = chosen.fit(samples)
+    examples = {
+        "spectra": samples.spectra,
+        "groups": samples.groups,
+        "truth": samples.truth,
+        "fitted": fitted.predict(samples.spectra),
+        "out_of_fold": predicted,
+    }
+    design = _design(samples, arch, {**notes, "recipe": fitted.recipe})
+    return Trained(design, fitted.graph, examples)
+
+
+def train_guard(samples: Samples) -> Trained:
+    """The guard needs no graph, so this one only gives the mean, for the start-up check."""
+    _require_enough(samples)
+    bands = len(samples.wavelength_nm)
+    graph = Graph(bands, np.float32)
+    mean = graph.project(View(False, False), np.zeros(bands), np.full((bands, 1), 1 / bands))
+    examples = {"spectra": samples.spectra, "groups": samples.groups}
+    return Trained(_design(samples, GUARD_ONLY, {}), graph.finish(mean, "").graph, examples)
+
+
+def out_of_fold(
+    samples: Samples, chosen: Architecture, show: Callable[[float], None] = lambda done: None
+) -> np.ndarray:
+    """Nested: every choice is made again without the held-out groups."""
+    count = min(chosen.folds, FOLDS_WHEN_PLENTY) if len(samples) > PLENTY_OF_ROWS else chosen.folds
+    folds = list(samples.splits(count))
+    predicted = np.empty(len(samples))
+    for done, held in enumerate(folds, 1):
+        predicted[held] = chosen.fit(samples.select(~held)).predict(samples.spectra[held])
+        show(done / (len(folds) + 1))
+    return predicted
+
+
+def _require_enough(samples: Samples) -> None:
+    found = len(samples.distinct()), len(np.unique(samples.groups)), len(samples.wavelength_nm)
+    if found[0] < LEAST_SPECTRA or found[1] < LEAST_GROUPS or found[2] < LEAST_BANDS:
+        raise ConfigError(
+            f"Training needs {LEAST_SPECTRA} different spectra in {LEAST_GROUPS} groups (lots or "
+            f"blends), with {LEAST_BANDS} bands. Found {found[0]} in {found[1]}, with {found[2]}."
+        )
+
+
+def _design(samples: Samples, arch: str, notes: Mapping[str, Any]) -> Design:
+    contract = {"wavelength_nm": samples.wavelength_nm.tolist(), "output": "adulterant_pct"}
+    return Design("powder", arch, (), contract, samples.simulated, notes)
