@@ -1,29 +1,25 @@
 """The rules of a lot, the same whether a tray came from the CLI, MQTT or the console."""
 
 import secrets
+from collections.abc import Collection
 from typing import Annotated
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from edge.records.database import Database
 from edge.records.lots import Action, Decision, LabFinding, Lot, LotRecords, Plan
 from edge.result import Result
 from edge.station.declaration import Declaration, Label
+from edge.station.entry import Entry
 from edge.station.fingerprint import same_tray
 from edge.station.lots_state import LotState, sack_number, state_of
-from edge.station.refusal import RefusalError
+from edge.station.refusal import NotFoundError, RefusalError
 from edge.station.sampling import draw
 from edge.verdict import Verdict
 
 MOST_SACKS = 2000
 TRAYS_COMPARED = 200
-
-
-class Entry(BaseModel):
-    """What a person typed."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Delivery(Entry):
@@ -57,9 +53,16 @@ class Lots:
         self._db = db
         self.records = LotRecords(db)
 
-    def open(self, delivery: Delivery) -> LotState:
+    def open(self, delivery: Delivery, products: Collection[str]) -> LotState:
+        """A lot cannot be altered, so a product that the station lacks is taken for a slip."""
         if not (delivery.lot and delivery.product and delivery.supplier):
             raise RefusalError("A lot needs a number, a product and a supplier.")
+        if delivery.product not in products:
+            raise RefusalError(
+                "The station has no product {product}. It has: {known}.",
+                product=delivery.product,
+                known=", ".join(products),
+            )
         if not 1 <= delivery.sacks <= MOST_SACKS:
             raise RefusalError("A lot has 1 to {most} sacks.", most=MOST_SACKS)
         seed = secrets.randbelow(2**32)
@@ -72,10 +75,14 @@ class Lots:
         return self.state_of(lot)
 
     def state(self, name: str) -> LotState:
+        state = self.find(name)
+        if state is None:
+            raise NotFoundError("No lot {lot} has been opened.", lot=name)
+        return state
+
+    def find(self, name: str) -> LotState | None:
         lot = self.records.get(Declaration.typed(lot=name).lot or "")
-        if lot is None:
-            raise RefusalError("No lot {lot} has been opened.", lot=name)
-        return self.state_of(lot)
+        return self.state_of(lot) if lot else None
 
     def state_of(self, lot: Lot) -> LotState:
         records, name = self.records, lot.lot
@@ -95,8 +102,7 @@ class Lots:
                 "Lot {lot} is {product}, so declare that.", lot=lot.lot, product=lot.product
             )
         sack = state.sacks[_require_sack(lot, declaration.sack) - 1]
-        unfinished = not sack.done or sack.trays[-1].verdict is Verdict.INVALID
-        if not (unfinished or declaration.retest_reason):
+        if sack.needs_reason and not declaration.retest_reason:
             raise RefusalError(
                 "Sack {sack} has been screened. A retest needs a reason.", sack=sack.number
             )

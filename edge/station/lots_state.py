@@ -19,6 +19,17 @@ class Sack:
     same_tray_as: int | None
     trays: tuple[Tray, ...]
 
+    @property
+    def needs_reason(self) -> bool:
+        """Whether another tray would be a retest."""
+        return self.done and self.trays[-1].verdict is not Verdict.INVALID
+
+    @property
+    def telling_tray(self) -> Tray:
+        """The one that gave the sack its verdict."""
+        latest_first = self.trays[::-1]
+        return next((tray for tray in latest_first if tray.verdict is self.verdict), self.trays[-1])
+
 
 @dataclass(frozen=True)
 class LotState:

@@ -8,3 +8,7 @@ class RefusalError(ConfigError):
         super().__init__(wording.format_map(fields))
         self.wording = wording
         self.fields = fields
+
+
+class NotFoundError(RefusalError):
+    """A lot or a result that is not on record."""

@@ -165,7 +165,7 @@ def test_the_same_goods_under_a_new_number_are_pointed_out(db):
 def test_an_unusable_delivery_is_refused(db, fields):
     usable = {"lot": "L1", "product": "goji", "supplier": "North", "sacks": 1}
     with pytest.raises(ConfigError, match="A lot"):
-        Lots(db).open(Delivery(**{**usable, **fields}))
+        Lots(db).open(Delivery(**{**usable, **fields}), ["goji"])
 
 
 def test_no_order_of_trays_passes_a_lot_wrongly(db):

@@ -8,7 +8,7 @@ from edge.station.lots import Delivery, Lots
 
 def open_lot(db, lot="L1", product="goji", supplier="North", sacks=1, **fields):
     return Lots(db).open(
-        Delivery(lot=lot, product=product, supplier=supplier, sacks=sacks, **fields)
+        Delivery(lot=lot, product=product, supplier=supplier, sacks=sacks, **fields), [product]
     )
 
 

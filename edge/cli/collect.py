@@ -1,0 +1,65 @@
+"""`edge-cli collect`: labelled trays, into folders and tables that `train` and `enroll` take."""
+
+import shlex
+import sys
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
+from edge.cli.output import printable
+from edge.station.client import station_at
+from edge.station.collect_specimen import Collected, Specimen
+from edge.station.config import load_config
+from edge.station.entry import entered
+
+Grams = Annotated[float | None, typer.Option(help="A blend's mass of it, in grams.")]
+
+
+class Assay(str, Enum):
+    HERB = "herb"
+    LEAF = "leaf"
+    POWDER = "powder"
+
+
+def collect(
+    assay: Annotated[Assay, typer.Argument()],
+    label: Annotated[str, typer.Argument(metavar="ID", help="The herb, species or powder.")],
+    lot: Annotated[str, typer.Option(help="The source lot. Validation keeps lots apart.")],
+    genuine_g: Grams = None,
+    adulterant_g: Grams = None,
+    count: Annotated[int, typer.Option(min=1, help="How many trays, each filled anew.")] = 1,
+    out: Annotated[Path | None, typer.Option(help="Default: under the station's data.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not wait between trays.")] = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+    as_json: JsonOption = False,
+) -> None:
+    """Capture authenticated reference trays, or blends of known masses, for training."""
+    specimen = entered(
+        Specimen,
+        assay=assay.value,
+        label=label,
+        lot=lot,
+        genuine_g=genuine_g,
+        adulterant_g=adulterant_g,
+        out=out and out.absolute(),
+    )
+    with station_at(load_config(config)) as call:
+        for number in range(1, count + 1):
+            if number > 1 and not yes:
+                ask = f"Load tray {number} of {count}, then press Enter"
+                typer.prompt(ask, default="", show_default=False, err=True)
+            collected: Collected = call("collect", Collected, specimen)
+            saved = printable(f"Saved {collected.file or collected.table}")
+            print(collected.model_dump_json() if as_json else saved, flush=True)
+    command = shlex.join(["edge-cli", "train", assay.value, *_training_data(assay, collected)])
+    print(printable(f"When there are enough: {command} --out MODEL"), file=sys.stderr)
+
+
+def _training_data(assay: Assay, collected: Collected) -> list[str]:
+    if assay is Assay.POWDER:
+        return [str(collected.table)]
+    photos = [str(collected.folder)] if collected.file else []
+    return [*photos, "--readings", str(collected.table)] if collected.table else photos

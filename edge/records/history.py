@@ -1,0 +1,133 @@
+"""Searches of the stored results, and trends by supplier. No query reads more than an index."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timezone
+from typing import Annotated
+
+from pydantic import Field
+
+from edge.records.database import Database
+from edge.result import Result
+from edge.verdict import Verdict
+
+BATCH = 1000
+
+Seq = Annotated[int, Field(ge=1, lt=2**63)]
+
+
+@dataclass(frozen=True)
+class Search:
+    """Days are the station's local days, and both ends count."""
+
+    lot: str | None = None
+    product: str | None = None
+    supplier: str | None = None
+    verdict: Verdict | None = None
+    since: date | None = None
+    until: date | None = None
+
+
+@dataclass(frozen=True)
+class Found:
+    result: Result
+    supplier: str | None
+    retest_reason: str | None
+    same_tray_as: int | None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Trays of one supplier, or of one supplier's month."""
+
+    name: str
+    judged: int
+    held: int
+    mean_adulterant_pct: float | None
+
+    @property
+    def held_pct(self) -> float:
+        return 100 * self.held / self.judged if self.judged else 0.0
+
+
+class History:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def search(self, search: Search, limit: int, before_seq: int | None = None) -> list[Found]:
+        """Newest first."""
+        first, last = self._span(search)
+        return self._page(search, first, min(last, before_seq - 1) if before_seq else last, limit)
+
+    def every(self, search: Search) -> Iterator[Found]:
+        """Newest first, in bounded memory."""
+        first, last = self._span(search)
+        while page := self._page(search, first, last, BATCH):
+            yield from page
+            last = (page[-1].result.seq or 0) - 1
+
+    def at(self, seq: int) -> Found | None:
+        return next(iter(self._page(Search(), seq, seq, 1)), None)
+
+    def latest_seq(self) -> int:
+        return self._db.query("SELECT coalesce(max(seq), 0) FROM results")[0][0]
+
+    def suppliers(self) -> list[Tally]:
+        return self._tallies("supplier", "1")
+
+    def months(self, supplier: str) -> list[Tally]:
+        return self._tallies("month", "supplier = ?", supplier)
+
+    def _tallies(self, key: str, condition: str, *params: str) -> list[Tally]:
+        rows = self._db.query(
+            f"SELECT {key}, sum(judged), sum(held), sum(adulterant_sum) / sum(quantified) "
+            f"FROM supplier_months WHERE {condition} GROUP BY 1 ORDER BY 1",
+            params,
+        )
+        return [Tally(*row) for row in rows]
+
+    def _span(self, search: Search) -> tuple[int, int]:
+        """The first and last seq within the days. A clock jump may leave other days between."""
+        if not (search.since or search.until) or search.lot:
+            return 1, self.latest_seq()
+        first, last = self._db.query(
+            "SELECT min(seq), max(seq) FROM results WHERE time BETWEEN :since AND :until",
+            _instants(search),
+        )[0]
+        return first or 1, last or 0
+
+    def _page(self, search: Search, first: int, last: int, limit: int) -> list[Found]:
+        # The narrowest index leads: the lot's, else the supplier's.
+        if search.supplier and not search.lot:
+            lead, tables = "lot_trays", "lot_trays CROSS JOIN results USING (seq)"
+        else:
+            index = "INDEXED BY results_by_lot" if search.lot else ""
+            lead, tables = "results", f"results {index} LEFT JOIN lot_trays USING (seq)"
+        conditions = {
+            f"{lead}.seq BETWEEN :first AND :last": True,
+            "lot = :lot": search.lot,
+            "supplier = :supplier": search.supplier,
+            f"{lead}.declared = :product": search.product,
+            f"{lead}.verdict = :verdict": search.verdict,
+            "+time BETWEEN :since AND :until": search.since or search.until,
+        }
+        rows = self._db.query(
+            f"SELECT body, supplier, retest_reason, same_tray_as FROM {tables} "
+            f"WHERE {' AND '.join(sql for sql, wanted in conditions.items() if wanted)} "
+            f"ORDER BY {lead}.seq DESC LIMIT :limit",
+            {**vars(search), **_instants(search), "first": first, "last": last, "limit": limit},
+        )
+        return [Found(Result.model_validate_json(body), *noted) for body, *noted in rows]
+
+
+def _instants(search: Search) -> dict[str, str]:
+    return {
+        "since": _utc(search.since, time.min) if search.since else "0",
+        "until": _utc(search.until, time.max) if search.until else "9999",
+    }
+
+
+def _utc(day: date, clock: time) -> str:
+    day = min(max(day, date(1971, 1, 1)), date(9000, 1, 1))  # local time has no meaning beyond
+    moment = datetime.combine(day, clock).astimezone(timezone.utc)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

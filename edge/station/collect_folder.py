@@ -1,0 +1,144 @@
+"""A folder of labelled captures, laid out as `train` and `enroll` read it."""
+
+import csv
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from drivers.errors import ConfigError
+from drivers.folders import visible_files
+from edge.inference.method import AssayName
+from edge.station.cells import as_text
+from edge.station.refusal import RefusalError
+
+SIMULATED = "SIMULATED"
+LONGEST_NAME_BYTES = 200
+TABLES = {"leaf": "readings.csv", "powder": "captures.csv"}
+FILE_COLUMNS = {"leaf": "photo", "powder": "capture"}
+
+
+def require_id(label: str) -> None:
+    """An id is also the name of a folder, from which `train` reads it back."""
+    if not re.fullmatch(r"[^\W_][\w ()（）-]*", label) or len(label.encode()) > LONGEST_NAME_BYTES:
+        raise RefusalError(
+            "“{label}” cannot be an id. Use a few letters, digits, spaces and hyphens.", label=label
+        )
+
+
+def lot_folder_name(lot: str) -> str:
+    """Different lots get different names, and none can leave its folder or hide."""
+    name = re.sub(r"^_|[^\w -]", lambda sign: "%" + sign[0].encode().hex("%").upper(), lot)
+    if len(name.encode()) > LONGEST_NAME_BYTES:
+        raise RefusalError("The lot number is too long for the name of a folder.")
+    return name
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Captures lie in <label>/<lot>/, numbered. A leaf or powder folder also has a table."""
+
+    folder: Path
+    assay: AssayName
+
+    @property
+    def table(self) -> Path | None:
+        return self.folder / TABLES[self.assay] if self.assay in TABLES else None
+
+    @property
+    def suffix(self) -> str:
+        return ".raw" if self.assay == "powder" else ".jpg"
+
+    def counts(self) -> dict[str, Counter[str]]:
+        """Trays by label and lot."""
+        counts: dict[str, Counter[str]] = {}
+        for path in self._captures():
+            counts.setdefault(path.parent.parent.name, Counter())[path.parent.name] += 1
+        return counts
+
+    def latest(self) -> Path | None:
+        return max(self._captures(), key=lambda path: path.stat().st_mtime_ns, default=None)
+
+    def require_origin(self, simulated: bool) -> None:
+        holds_captures = self.folder.exists() and visible_files(self.folder, (self.suffix, ".csv"))
+        if holds_captures and (self.folder / SIMULATED).exists() != simulated:
+            raise ConfigError(
+                f"{self.folder} holds {'real' if simulated else 'simulated'} captures, and those "
+                "must not be mixed with this station's. Give another folder."
+            )
+
+    def next_path(self, label: str, lot: str) -> Path:
+        folder = self.folder / label / lot_folder_name(lot)
+        taken = (int(path.stem) for path in folder.glob("*") if path.stem.isdecimal())
+        return folder / f"{max(taken, default=0) + 1:04d}{self.suffix}"
+
+    def mark_simulated(self, label: str) -> None:
+        """The label's folder too, since `enroll` is given that alone."""
+        for folder in (self.folder, self.folder / label):
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / SIMULATED).touch()
+
+    def rows(self) -> list[dict[str, str]]:
+        if self.table is None or not self.table.exists():
+            return []
+        try:
+            with self.table.open(encoding="utf-8-sig", newline="") as stream:
+                rows = list(csv.DictReader(stream))
+        except (UnicodeDecodeError, csv.Error) as error:
+            raise self._not_ours(str(error)) from error
+        if any("group_id" not in row or None in row for row in rows):
+            raise self._not_ours("its columns have changed")
+        return rows
+
+    def add_row(self, row: Mapping[str, object]) -> None:
+        """Columns that a person added are kept."""
+        cells = {
+            name: as_text(cell) if isinstance(cell, str) else cell for name, cell in row.items()
+        }
+        self._write([*self.rows(), cells])
+
+    def remove(self, path: Path) -> None:
+        """A capture with its header, its references and its row."""
+        rows, name = self.rows(), self.name_of(path)
+        kept = [row for row in rows if row.get(FILE_COLUMNS[self.assay]) != name]
+        if len(kept) < len(rows):
+            self._write(kept)
+        for prefix in ("", "WHITEREF_", "DARKREF_"):
+            for part in path.parent.glob(f"{prefix}{path.stem}.*"):
+                part.unlink()
+        self._prune(path.parent.parent)
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    def _prune(self, label_folder: Path) -> None:
+        """To `train`, an empty folder would be a herb without photos."""
+        for folder in (*label_folder.glob("*/"), label_folder):
+            if folder.is_dir() and {entry.name for entry in folder.iterdir()} <= {SIMULATED}:
+                (folder / SIMULATED).unlink(missing_ok=True)
+                folder.rmdir()
+
+    def _captures(self) -> list[Path]:
+        return [path for path in self.folder.glob(f"*/*/*{self.suffix}") if path.stem.isdecimal()]
+
+    def _write(self, rows: list[Mapping[str, object]] | list[dict[str, str]]) -> None:
+        assert self.table is not None
+        if not rows:
+            self.table.unlink()
+            return
+        draft = self.table.with_name(f".{self.table.name}")
+        with draft.open("w", encoding="utf-8-sig", newline="") as stream:
+            writer = csv.DictWriter(stream, list({name: None for row in rows for name in row}))
+            writer.writeheader()
+            writer.writerows(rows)
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(self.table)
+
+    def _not_ours(self, cause: str) -> ConfigError:
+        return ConfigError(
+            f"No row can be added to {self.table}: {cause}. "
+            "Save it as CSV in UTF-8 with commas, or collect into another folder."
+        )
