@@ -1,5 +1,6 @@
 """ENVI cubes, streamed in blocks of lines and never loaded whole."""
 
+import math
 import os
 import re
 from collections.abc import Callable, Generator
@@ -121,6 +122,22 @@ class Cube:
             )
 
 
+def sensor_full_scale(scan: Cube, white: Cube) -> float:
+    """Few headers state the bit depth, and a 12-bit sensor clips far below its file's 65535.
+
+    The fewest usual bits that hold the white are the cautious guess: at worst, a pixel brighter
+    than the white is called saturated.
+    """
+    for cube in (scan, white):
+        if cube.header.states_full_scale:
+            return cube.settings.full_scale
+    peak = max(float(np.nan_to_num(block, posinf=0).max()) for block in white.blocks())
+    if scan.dtype.kind == "f" and peak < 255:
+        return math.inf  # radiance or the like, not counts
+    depths = (10, 12, 14, 16) if peak == 1023 else (12, 14, 16)
+    return min([scan.settings.full_scale, *(2**bits - 1.0 for bits in depths if 2**bits > peak)])
+
+
 def open_cube(path: Path) -> Cube:
     """Takes the header or the data file."""
     path = Path(path)
@@ -146,8 +163,7 @@ def is_cube(path: Path) -> bool:
 
 def find_captures(folder: Path) -> list[Path]:
     """The headers below a folder, without those of white and dark references."""
-    headers = filter(is_header, visible_files(folder))
-    return [path for path in headers if not REFERENCE_NAME.match(path.name)]
+    return [path for path in visible_files(folder, {".hdr"}) if not REFERENCE_NAME.match(path.name)]
 
 
 def sibling_references(path: Path) -> tuple[Path, Path] | None:

@@ -1,6 +1,7 @@
 """Walks users' folders."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from drivers.errors import UnreadableError
@@ -8,25 +9,27 @@ from drivers.errors import UnreadableError
 SYSTEM_NAMES = {"__macosx", "@eadir", "$recycle.bin", "system volume information", "lost+found"}
 
 
-def visible_files(folder: Path) -> list[Path]:
-    """Every file below a folder, sorted, without hidden and system files. Links are followed."""
+def visible_files(folder: Path, suffixes: Iterable[str]) -> list[Path]:
+    """The files of some kinds below a folder, sorted, without hidden and system files."""
     try:
-        return sorted(_walk(folder, frozenset()))
+        return sorted(_walk(Path(folder), tuple(suffixes), frozenset()))
     except OSError as error:
         raise UnreadableError(f"Cannot list {error.filename}: {error.strerror}") from error
 
 
-def _walk(folder: Path, ancestors: frozenset[Path]) -> list[Path]:
+def _walk(folder: Path, suffixes: tuple[str, ...], ancestors: frozenset[Path]) -> list[Path]:
     real = folder.resolve()
     if real in ancestors:
-        return []
+        return []  # a link that loops
     files = []
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.startswith(".") or entry.name.lower() in SYSTEM_NAMES:
                 continue
-            path = folder / entry.name
-            files += _walk(path, ancestors | {real}) if entry.is_dir() else [path]
+            if entry.is_dir():
+                files += _walk(folder / entry.name, suffixes, ancestors | {real})
+            elif entry.name.lower().endswith(suffixes):
+                files.append(folder / entry.name)
     return files
 
 

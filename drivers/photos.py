@@ -33,7 +33,7 @@ def is_photo(path: Path) -> bool:
 
 
 def find_photos(folder: Path) -> list[Path]:
-    return [path for path in visible_files(folder) if is_photo(path)]
+    return visible_files(folder, SUFFIXES)
 
 
 def read_photo(source: Path | bytes, min_side: int | None = None) -> np.ndarray:

@@ -1,13 +1,14 @@
 """Recordings in place of instruments. Each starts again after its last sample."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from drivers.config import ReplayScannerConfig
-from drivers.envi import Cube, find_captures, open_cube, sibling_references
+from drivers.envi import Cube, find_captures, open_cube, sensor_full_scale, sibling_references
 from drivers.errors import InstrumentError, UnreadableError
 from drivers.instruments import Frame, ScanSettings
 from drivers.photos import find_photos, is_photo, read_photo
@@ -107,7 +108,11 @@ class ReplayScanner(_Recording):
         self.check()
 
     def settings(self) -> ScanSettings:
-        return self._cube().settings
+        """Those of the next scan, with the sensor's range as the white reference shows it."""
+        cube = self._cube()
+        if not (references := self._references()):
+            return cube.settings
+        return replace(cube.settings, full_scale=sensor_full_scale(cube, open_cube(references[0])))
 
     def set_shutter(self, closed: bool) -> bool:
         self._shutter_closed = closed
@@ -127,7 +132,11 @@ class ReplayScanner(_Recording):
 
     def _cube(self) -> Cube:
         if self._shutter_closed or self.showing_white:
-            white, dark = self._references()
+            if not (references := self._references()):
+                raise InstrumentError(
+                    f"{self._path} has no WHITEREF_ and DARKREF_. Give `white` and `dark`"
+                )
+            white, dark = references
             return open_cube(dark if self._shutter_closed else white)
         path = self._current()
         try:
@@ -136,11 +145,8 @@ class ReplayScanner(_Recording):
             self._next += 1
             raise
 
-    def _references(self) -> tuple[Path, Path]:
+    def _references(self) -> tuple[Path, Path] | None:
         if self._config.white and self._config.dark:
             return self._config.white, self._config.dark
-        if siblings := sibling_references(self._current()):
-            return siblings
-        raise InstrumentError(
-            f"The recording {self._path} has no WHITEREF_ and DARKREF_. Give `white` and `dark`"
-        )
+        self.check()
+        return sibling_references(self._files[0])

@@ -33,16 +33,17 @@ def read_rows(path: Path) -> tuple[Rows, str]:
     if path.suffix.lower() == ".rfl":
         return _rfl_rows(content.decode("ascii", "replace")), "."
     delimiter = max(DELIMITERS, key=lambda candidate: _fit(_delimited_rows(content, candidate)))
-    return _delimited_rows(content, delimiter), "," if delimiter == ";" else "."
+    # Strict, or a quote left open would swallow the rows after it.
+    return _delimited_rows(content, delimiter, strict=True), "," if delimiter == ";" else "."
 
 
 def _filled(rows: Rows) -> Rows:
     return (row for row in rows if any(map(str.strip, row)))
 
 
-def _delimited_rows(content: bytes, delimiter: str) -> Rows:
+def _delimited_rows(content: bytes, delimiter: str, strict: bool = False) -> Rows:
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
-    return _filled(csv.reader(text, delimiter=delimiter, skipinitialspace=True))
+    return _filled(csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict))
 
 
 def _fit(rows: Rows) -> int:

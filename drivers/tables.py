@@ -69,10 +69,13 @@ class Table:
             )
         return [row[positions[0]] for row in self._cells]
 
-    def numbers(self, name: str) -> np.ndarray:
-        """`4.5%` gives 4.5. A cell that is empty or no number is refused."""
+    def numbers(self, name: str, empty: float | None = None) -> np.ndarray:
+        """`4.5%` gives 4.5. A blank cell gives `empty`, and is refused without it."""
         numbers = []
         for row, cell in enumerate(self.text(name), 1):
+            if not cell and empty is not None:
+                numbers.append(empty)
+                continue
             try:
                 numbers.append(parse_number(cell.removesuffix("%"), self._mark))
             except ValueError as error:
@@ -131,12 +134,13 @@ def read_table(path: Path) -> Table:
         start = _heading_row(sample)
         heading_row, first_rows = sample[start], sample[start + 1 :]
         mark = decimal_mark(chain(*(row[:100] for row in first_rows)), usual_mark)
-        # Files that were joined repeat their headings.
-        data = (row for row in chain(first_rows, rows) if row != heading_row)
+        data = (row for row in chain(first_rows, rows) if _is_data(row, heading_row))
         return Table(path, _headings(heading_row), data, mark)
     except UnicodeDecodeError as error:
         raise UnreadableError(f"{path} is not UTF-8 text; save it as CSV UTF-8 or .xlsx") from error
-    except (ValueError, csv.Error) as error:
+    except csv.Error as error:
+        raise UnreadableError(f"{path} has a quotation mark that is not paired: {error}") from error
+    except ValueError as error:
         raise UnreadableError(f"{path}: {error}") from error
 
 
@@ -147,6 +151,12 @@ def _heading_row(sample: list[list[str]]) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in sample]
     usual = statistics.median_high(filled[len(filled) // 2 :])
     return next(row for row, count in enumerate(filled) if count > TABLE_WIDTH_SHARE * usual)
+
+
+def _is_data(row: list[str], heading_row: list[str]) -> bool:
+    """Not a comment, nor headings repeated where files were joined."""
+    is_comment = row[0].startswith("# ") and not any(row[len(heading_row) // 2 + 1 :])
+    return not is_comment and row != heading_row
 
 
 def _headings(row: list[str]) -> list[str]:

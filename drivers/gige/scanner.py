@@ -93,7 +93,7 @@ class GigeScanner:
                     f"{timeout_s:.1f} s, after {tally.received} of {lines}. Check its power and "
                     "cable, the firewall, and that `packet_size` fits the port's MTU"
                 )
-        self._check_rate(np.diff(times_ns) / np.diff(places))
+        check_line_rate(np.diff(times_ns) / np.diff(places), self.line_rate_hz)
         if tally.lost:
             log.warning(
                 "Scan lost %d of %d lines (%d incomplete)", tally.lost, lines, tally.incomplete
@@ -150,12 +150,13 @@ class GigeScanner:
         self._line, self._corrected = np.empty((2, bands, samples), np.uint16)
         self._decode(bytes(self._line.nbytes))  # compiles now, rather than while lines queue up
 
-    def _check_rate(self, periods_ns: np.ndarray) -> None:
-        """Some cameras read back the rate asked for and run slower, which outlasts the sweep."""
-        if len(periods_ns) < MIN_LINES_FOR_RATE or (period_ns := np.median(periods_ns)) <= 0:
-            return
-        if abs(1e9 / period_ns / self.line_rate_hz - 1) > MEASURED_RATE_TOLERANCE:
-            raise IncompleteScanError(
-                f"The scanner ran at {1e9 / period_ns:.0f} lines/s, not {self.line_rate_hz:.0f}, "
-                "so the scan does not match the tray. Lower `line_rate_hz` or `exposure_us`"
-            )
+
+def check_line_rate(periods_ns: np.ndarray, expected_hz: float) -> None:
+    """Some cameras read back the rate asked for and run slower, which outlasts the sweep."""
+    if len(periods_ns) < MIN_LINES_FOR_RATE or (period_ns := np.median(periods_ns)) <= 0:
+        return
+    if abs(1e9 / period_ns / expected_hz - 1) > MEASURED_RATE_TOLERANCE:
+        raise IncompleteScanError(
+            f"The scanner ran at {1e9 / period_ns:.0f} lines/s, not {expected_hz:.0f}, so the scan "
+            "does not match the tray. Lower `line_rate_hz` or `exposure_us`"
+        )

@@ -16,8 +16,10 @@ GIVE_UP_S = 60.0  # one that stays unfinished for this long is handed out, to be
 LEAST_LOOK_S = 0.5
 LOOKING_SHARE = 0.02  # of a core, however many captures the folder holds
 UNFINISHED = "unfinished "
+MISSING = (-1, -1)
 
-Stamps = tuple[tuple[int, int], ...]
+Stamp = tuple[int, int]  # a file's size and time
+Stamps = tuple[Stamp, ...]
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ class WatchedFolder:
         self.fault: str | None = None
         self._db, self._own_references, self._clock = db, own_references, clock
         self._candidates: dict[Path, _Candidate] = {}
+        self._settled: dict[Path, Stamp] = {}  # screened: from now on only its header is watched
         self._next_look = clock()
         rows = db.query("SELECT path, version FROM watched_captures WHERE after_seq IS NULL")
-        self._screened: dict[str, str] = {path: version for path, version in rows}
+        self._screened: dict[str, str] = {row["path"]: row["version"] for row in rows}
         self._handed_out = True  # possibly, before a restart
 
     def poll(self) -> Dropped | None:
@@ -80,9 +83,12 @@ class WatchedFolder:
             if _source(header) != str(header):
                 self.fault = f"The name {_source(header)} is not UTF-8. Rename the capture"
                 continue
+            if _stamp(header) in (MISSING, self._settled.get(header)):
+                continue
             own = _stamps(header)
             version = str(own[1:] or own)  # of the data, so that editing a header is no new tray
-            if not own or self._screened.get(str(header)) == version:
+            if self._screened.get(str(header)) == version:
+                self._settled[header] = own[0]
                 continue
             candidate = waiting[header] = self._candidates.get(header) or _Candidate(self._clock())
             state = self._state(header, own, candidate)
@@ -136,9 +142,12 @@ def _source(path: Path) -> str:
 
 
 def _stamps(header: Path) -> Stamps:
-    """Size and time of a header and its data. Empty when the header is not there."""
+    return tuple(map(_stamp, (header, *data_files(header))))
+
+
+def _stamp(path: Path) -> Stamp:
     try:
-        stats = [path.stat() for path in (header, *data_files(header))]
+        stat = path.stat()
     except OSError:
-        return ()
-    return tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
+        return MISSING
+    return stat.st_size, stat.st_mtime_ns

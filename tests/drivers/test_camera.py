@@ -1,0 +1,158 @@
+import threading
+import time
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+
+from drivers.camera_sources import CsiSource
+from drivers.config import CsiCameraConfig, RtspCameraConfig, UsbCameraConfig
+from drivers.connect import make_camera
+from drivers.errors import FrozenCameraError, InstrumentError
+from tests.support.system import wait_for
+
+RED, GREEN, BLUE = range(3)
+
+
+class FakeV4l2:
+    """Stands in for OpenCV's V4L2 capture, with its queue of old frames."""
+
+    def __init__(self):
+        self.controls, self.fixed = {cv2.CAP_PROP_GAIN: 7}, {}
+        self.scene = 10
+        self.queue = [self.scene] * 2
+        self.moving = threading.Event()
+        self.moving.set()
+        self.grabs = self.waiting = 0
+
+    def grab(self):
+        self.waiting += 1
+        self.moving.wait()
+        self.waiting -= 1
+        time.sleep(0.002)
+        self.grabs += 1
+        self.queue.append(self.scene)
+        self.grabbed = self.queue.pop(0)
+        return True
+
+    def retrieve(self):
+        return True, np.full((2, 2, 3), (self.grabs % 256, 0, self.grabbed), np.uint8)
+
+    def set(self, control, value):
+        self.controls[control] = value
+
+    def get(self, control):
+        return {**self.controls, **self.fixed}[control]
+
+    def isOpened(self):  # noqa: N802
+        return True
+
+    def release(self):
+        pass
+
+
+@pytest.fixture
+def v4l2(monkeypatch, tmp_path):
+    fake = FakeV4l2()
+    fake.device = tmp_path / "video0"
+    fake.device.touch()
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: fake)
+    yield fake
+    fake.moving.set()
+
+
+def opened(config):
+    camera = make_camera(config)
+    camera.open()
+    return closing(camera)
+
+
+def colour_of(frame):
+    return frame.rgb.mean(axis=(0, 1)).argmax()
+
+
+def test_usb_exposure_and_white_balance_are_locked_and_read_back(v4l2):
+    with opened(UsbCameraConfig(device=v4l2.device, exposure_us=4000, timeout_s=20)) as camera:
+        settings = camera.capture().settings
+        assert (v4l2.get(cv2.CAP_PROP_AUTO_EXPOSURE), v4l2.get(cv2.CAP_PROP_AUTO_WB)) == (1, 0)
+        assert (settings["exposure_100us"], settings["gain"]) == (40, 7)
+        v4l2.fixed[cv2.CAP_PROP_AUTO_WB] = 1
+        with pytest.raises(InstrumentError, match="auto_white_balance at 0, but reads 1"):
+            camera.capture()
+
+
+def test_a_usb_camera_that_ignores_the_exposure_is_refused(v4l2):
+    v4l2.fixed[cv2.CAP_PROP_EXPOSURE] = 156
+    with pytest.raises(InstrumentError, match="exposure_100us at 100, but reads 156"):
+        opened(UsbCameraConfig(device=v4l2.device))
+
+
+def test_queued_usb_frames_of_the_last_tray_are_never_given(v4l2):
+    with opened(UsbCameraConfig(device=v4l2.device, timeout_s=20)) as camera:
+        for scene in range(20, 30):
+            v4l2.scene = scene
+            assert camera.capture().rgb[0, 0, RED] == scene
+
+
+def test_a_call_that_hangs_in_opencv_ends_at_the_deadline(v4l2):
+    with opened(UsbCameraConfig(device=v4l2.device, timeout_s=1)) as camera:
+        v4l2.moving.clear()
+        wait_for(lambda: v4l2.waiting)
+        for call in (camera.capture, camera.check):
+            with pytest.raises(InstrumentError, match="no new frame for 1 s"):
+                call()
+        v4l2.moving.set()
+
+
+def test_an_absent_usb_camera_and_a_file_that_is_none_are_named(tmp_path):
+    config = UsbCameraConfig(device=tmp_path / "video0")
+    with pytest.raises(InstrumentError, match="video0 is not plugged in"):
+        opened(config)
+    config.device.touch()
+    with pytest.raises(InstrumentError, match="video0 cannot be opened"):
+        opened(config)
+
+
+def test_the_csi_chain_locks_the_picture_and_keeps_no_old_frame():
+    pipeline = CsiSource(CsiCameraConfig(sensor_id=1, exposure_us=8000, gain=2)).pipeline
+    assert pipeline.startswith("nvarguscamerasrc sensor-id=1 aelock=true awblock=true")
+    assert 'exposuretimerange="8000000 8000000" gainrange="2 2"' in pipeline
+    assert "appsink drop=true max-buffers=1" in pipeline
+
+
+def test_csi_without_gstreamer_says_which_opencv_to_use(monkeypatch):
+    monkeypatch.setattr(cv2, "getBuildInformation", lambda: "GStreamer:   NO")
+    with pytest.raises(InstrumentError, match="JetPack's OpenCV"):
+        opened(CsiCameraConfig())
+
+
+def test_a_network_backlog_of_the_last_tray_is_never_given(rtsp):
+    with opened(RtspCameraConfig(url=rtsp.url, latency_s=0.1, timeout_s=20)) as camera:
+        assert colour_of(camera.capture()) == RED
+        rtsp.flowing.clear()
+        wait_for(lambda: len(rtsp.backlog) > 30)
+        rtsp.colour = (40, 40, 200)
+        resume = threading.Timer(0.3, rtsp.flowing.set)
+        resume.start()
+        assert colour_of(camera.capture()) == BLUE
+        resume.join()
+
+
+def test_a_frozen_stream_is_refused(rtsp):
+    with opened(RtspCameraConfig(url=rtsp.url, latency_s=0.1, timeout_s=2)) as camera:
+        rtsp.frozen = True
+        with pytest.raises(FrozenCameraError, match="repeats one frame"):
+            camera.capture()
+
+
+def test_a_dropped_stream_is_told_without_its_password_and_reopens(rtsp):
+    with opened(RtspCameraConfig(url=rtsp.url, latency_s=0.1, timeout_s=20)) as camera:
+        rtsp.unplugged = True
+        for call in (camera.capture, camera.check, camera.open):
+            with pytest.raises(InstrumentError, match=r"camera at 127\.0\.0\.1:\d+ ") as raised:
+                call()
+            assert "secret" not in str(raised.value)
+        rtsp.unplugged, rtsp.colour = False, (40, 200, 40)
+        camera.open()
+        assert colour_of(camera.capture()) == GREEN
