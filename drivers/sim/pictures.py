@@ -29,7 +29,7 @@ def draw(tray: Tray, height: int, width: int) -> np.ndarray:
 
 def _draw_powder(tray: PowderTray, substrate: np.ndarray) -> np.ndarray:
     """The adulterant does not show to the eye."""
-    size = substrate.shape[:2]
+    size = substrate.shape[0], substrate.shape[1]
     rng = seeded("powder picture", tray.lot, tray.seed)
     ragged = mottle(rng, *size, size[1] / 60) * 0.004
     across, along = layout.centres(size[1]) + ragged, layout.centres(size[0])[:, None] + ragged

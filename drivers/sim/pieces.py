@@ -117,7 +117,7 @@ def pieces(herb: str, lot: int, frame_width: int) -> list[tuple[np.ndarray, np.n
     brightness *= rng.normal(1, 0.045, (_PIECES_PER_LOT, 1, 1)).astype(np.float32)
     channels = [
         ((base + (marked - base) * marking) * brightness).clip(1, 255).astype(np.uint8)
-        for base, marked in np.float32(tint * [look.rgb, look.marking_rgb]).T
+        for base, marked in (tint * [look.rgb, look.marking_rgb]).astype(np.float32).T
     ]
     pictures = np.stack(channels, -1)
     return [

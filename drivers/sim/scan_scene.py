@@ -6,7 +6,15 @@ from drivers.sim import layout, materials
 from drivers.sim.chance import seeded
 from drivers.sim.config import BenchConfig
 from drivers.sim.faults import Faults
-from drivers.sim.trays import TILE_REFLECTANCE, HerbTray, LeafTray, PowderTray, Tray, WhiteTile
+from drivers.sim.trays import (
+    TILE_REFLECTANCE,
+    Dark,
+    HerbTray,
+    LeafTray,
+    PowderTray,
+    Tray,
+    WhiteTile,
+)
 
 # Deviations from pixel to pixel. Together they exceed those of real line scans of ground coffee.
 _GRAIN_SHADING = 0.21  # relative
@@ -51,6 +59,8 @@ def _goods(
         return _powder(tray, nm, across, along)
     if isinstance(tray, WhiteTile):
         return [(TILE_REFLECTANCE * flat, 1 - faults.dirty_tile * layout.smudge(across))]
+    if isinstance(tray, Dark):
+        return [(flat, everywhere)]  # seen only when the cap leaks
     if isinstance(tray, HerbTray | LeafTray):
         material = "dried herb" if isinstance(tray, HerbTray) else "fresh leaf"
         shading = seeded("pieces", tray.seed).uniform(0.5, 1.2, (len(along), len(across)))

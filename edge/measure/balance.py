@@ -28,6 +28,7 @@ _MAX_STRIP_LEVEL = 0.08
 @dataclass(frozen=True)
 class CameraReference:
     settings: Mapping[str, float]
+    size: tuple[int, ...]  # height and width
     white: np.ndarray  # a coarse RGB map of the tile, from the middle of the frame
     strip_columns: tuple[int, ...]  # the first and the one after the last, or none
     strip_rgb: np.ndarray
@@ -44,6 +45,7 @@ class CameraReference:
     def without_strip(self, rgb: np.ndarray) -> np.ndarray:
         if not self.strip_columns:
             return rgb
+        checks.require_same({"frame size": self.size}, {"frame size": rgb.shape[:2]})
         start, stop = self.strip_columns
         margin = rgb.shape[1] // 100  # its glow and its shadow
         if start > rgb.shape[1] - stop:
@@ -88,9 +90,9 @@ class CameraReference:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "CameraReference":
-        columns = tuple(arrays["strip_columns"].tolist())
+        size, columns = (tuple(arrays[name].tolist()) for name in ("size", "strip_columns"))
         settings = json.loads(str(arrays["settings"]))
-        return cls(settings, arrays["white"], columns, arrays["strip_rgb"])
+        return cls(settings, size, arrays["white"], columns, arrays["strip_rgb"])
 
 
 def make_camera_reference(white: Frame, strip: tuple[int, int] | None = None) -> CameraReference:
@@ -107,7 +109,7 @@ def make_camera_reference(white: Frame, strip: tuple[int, int] | None = None) ->
             )
         _require_white(_strip_area(white.rgb, strip), "strip")
     strip_rgb = _strip_rgb(white.rgb, strip) if strip else np.empty(0)
-    return CameraReference(dict(white.settings), coarse, strip or (), strip_rgb)
+    return CameraReference(dict(white.settings), (height, width), coarse, strip or (), strip_rgb)
 
 
 def _require_white(area: np.ndarray, name: str) -> None:

@@ -26,6 +26,13 @@ def require_same(expected: Mapping[str, object], found: Mapping[str, object]) ->
     require(not changes, SETTINGS_CHANGED, "; ".join(changes))
 
 
+def require_size(expected: tuple[int, ...], found: tuple[int, ...]) -> None:
+    """Both are bands x samples."""
+    if expected != found:
+        names = ("bands", "samples")
+        require_same(dict(zip(names, expected, strict=True)), dict(zip(names, found, strict=True)))
+
+
 def level_and_shape(ratio: np.ndarray) -> tuple[float, float]:
     """From a ratio per band: the overall change, and the most that one band strays from it."""
     level = max(float(np.median(ratio)), 1e-9)

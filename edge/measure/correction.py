@@ -25,19 +25,19 @@ class Correction:
 def plan_correction(
     settings: ScanSettings, dark: np.ndarray, gain: np.ndarray, bad: np.ndarray, bands: range
 ) -> Correction:
-    """A bad element takes its value from neighbouring bands of the same pixel.
+    """A bad element, whose gain must be 0, takes its value from its pixel's neighbouring bands.
 
     Leaving it out of a patch's mean instead would average that band over other grains than the
     rest, and put a spike in the spectrum. A column with too many is not used at all.
     """
     dark, gain, bad = (plane[bands.start : bands.stop] for plane in (dark, gain, bad))
-    column, band = np.nonzero(bad.T)
+    column, band = np.divmod(np.flatnonzero(bad.T), len(bands))
     starts_run = (np.diff(band, prepend=-2) != 1) | (np.diff(column, prepend=-1) != 0)
     run = np.cumsum(starts_run) - 1
     length = np.bincount(run)[run]
     below = band[starts_run][run] - 1
     above = below + length + 1
-    usable = bad.sum(axis=0) <= max(1, _MAX_BAD_SHARE * len(bands))
+    usable = np.bincount(column, minlength=settings.samples) <= max(1, _MAX_BAD_SHARE * len(bands))
     usable[column[length > max(_MAX_GAP_BANDS, _MAX_GAP_SHARE * len(bands))]] = False
     usable[column[length == len(bands)]] = False
     ends = np.where(below < 0, above, below), np.where(above == len(bands), below, above)
@@ -45,7 +45,7 @@ def plan_correction(
         settings,
         bands,
         np.ascontiguousarray(dark, np.float32),
-        np.ascontiguousarray(gain * (usable & ~bad), np.float32),
+        np.ascontiguousarray(gain * usable, np.float32),
         usable,
         np.stack([band, column, *ends], axis=1)[usable[column]],
     )

@@ -11,7 +11,7 @@ _WORKING_SIDE = 400
 _MIN_BRIGHT_LEVEL = 40
 _MAX_CLIPPED = 0.03
 _MIN_CONTRAST = 7  # levels
-_MIN_SHARPNESS = 1.3
+_MIN_SHARPNESS = 1.45
 
 
 def check_frame(rgb: np.ndarray, live: bool, settled_on: CameraReference | None = None) -> None:
@@ -67,7 +67,7 @@ def sharpness(rgb: np.ndarray) -> float:
 
 def _steepest(grey: np.ndarray) -> float:
     slope = cv2.magnitude(cv2.Sobel(grey, -1, 1, 0), cv2.Sobel(grey, -1, 0, 1)).ravel()
-    rank = int(0.997 * (slope.size - 1))
+    rank = int(0.9993 * (slope.size - 1))
     return float(np.partition(slope, rank)[rank])
 
 

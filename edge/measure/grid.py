@@ -32,6 +32,12 @@ class PatchGrid:
             column_edges=self.column_edges[start : stop + 1],
         )
 
+    def above(self, rest: "PatchGrid") -> "PatchGrid":
+        stacked = ("spectra", "valid", "saturated", "pixels")
+        return replace(
+            self, **{name: np.concatenate([vars(self)[name], vars(rest)[name]]) for name in stacked}
+        )
+
     def to_arrays(self) -> dict[str, np.ndarray]:
         return dict(vars(self))
 

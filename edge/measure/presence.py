@@ -32,4 +32,4 @@ def _is_still(before: np.ndarray, after: np.ndarray) -> bool:
     if before.shape != after.shape:
         return False
     change = middle(cv2.absdiff(before, after))
-    return np.count_nonzero(change >= _MOVED_LEVELS) <= _MAX_MOVED * change.size
+    return bool(np.count_nonzero(change >= _MOVED_LEVELS) <= _MAX_MOVED * change.size)

@@ -1,83 +1,113 @@
 """Reduces a scan to patch-mean spectra as its lines arrive, in memory that does not grow."""
 
+import math
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
 from drivers.errors import IncompleteScanError
-from edge.measure.checks import require_same
+from drivers.instruments import ScanSettings
+from edge.measure.checks import require_size
 from edge.measure.correction import Correction
 from edge.measure.grid import PatchGrid
 from edge.measure.references import ScanReference
 
-__all__ = ["GRID_SIDE", "PatchGrid", "reduce_blocks", "reduce_scan"]
+__all__ = ["GRID_SIDE", "PatchGrid", "patch_edges", "reduce_rows", "reduce_scan", "warm_up"]
 
 GRID_SIDE = 32
 _MIN_ARRIVED = 0.8  # drivers have tighter limits of their own; this catches one that ends early
-_LINES_AT_ONCE = 4  # more streams than this outrun the processor's prefetcher
+_MAX_SUMMED = 256  # lines, before they are corrected: float32 still holds their sum exactly
 
 
 def reduce_scan(blocks: Iterable[np.ndarray], reference: ScanReference, lines: int) -> PatchGrid:
     """`blocks` hold raw counts as lines x bands x samples; `lines` is how many were asked for."""
-    return reduce_blocks(blocks, reference.correction, lines)
+    return reduce_rows(blocks, reference.correction, patch_edges(lines))
 
 
-def reduce_blocks(blocks: Iterable[np.ndarray], correction: Correction, lines: int) -> PatchGrid:
-    reducer = _Reducer(correction, lines)
+@cache
+def warm_up(full_scale: float) -> None:
+    """Compiles or loads the kernels, which a moving tray's first lines cannot wait for."""
+    ones = np.ones((1, 1))
+    reference = ScanReference(ScanSettings(1, 1, None, full_scale), 1.0, ones, ones, ones == 0)
+    reduce_scan([np.ones((1, 1, 1), np.uint8 if full_scale < 256 else np.uint16)], reference, 1)
+
+
+def reduce_rows(
+    blocks: Iterable[np.ndarray], correction: Correction, row_edges: np.ndarray
+) -> PatchGrid:
+    """`blocks` hold the lines from the first edge to the last."""
+    reducer = None
     for block in blocks:
+        reducer = reducer or _Reducer(correction, row_edges - row_edges[0], block.dtype)
         reducer.add(block)
+    arrived, lines = reducer.arrived if reducer else 0, np.ptp(row_edges)
+    if reducer is None or arrived < _MIN_ARRIVED * lines:
+        raise IncompleteScanError(f"only {arrived} of {lines} lines arrived")
     return reducer.finish()
 
 
-def _edges(count: int) -> np.ndarray:
+def patch_edges(count: int) -> np.ndarray:
     patches = min(count, GRID_SIDE)
     return np.arange(patches + 1) * count // patches
 
 
+def _limits(floor: float, full_scale: float, dtype: np.dtype) -> np.ndarray:
+    """The least and the greatest stored value that is a measurement."""
+    if dtype.kind == "f":
+        outside = np.clip([floor, full_scale], -1e30, 1e30).astype(dtype)
+        return np.nextafter(outside, outside[::-1])
+    known = np.iinfo(dtype)
+    low = math.floor(max(floor, known.min - 1)) + 1
+    return np.array([low, math.ceil(min(full_scale, known.max)) - 1], dtype)
+
+
 class _Reducer:
-    def __init__(self, correction: Correction, lines: int) -> None:
+    def __init__(self, correction: Correction, row_edges: np.ndarray, dtype: np.dtype) -> None:
         from edge.measure import reduce_kernels  # numba is slow to import
 
-        self._kernels = reduce_kernels
-        self._correction = correction
-        self._row_edges, self._edges = _edges(lines), _edges(correction.settings.samples)
-        self._lines, self._arrived, self._row = lines, 0, 0
-        rows, samples = len(self._row_edges) - 1, correction.settings.samples
-        self._sums = np.zeros_like(correction.dark)
+        self._kernels, self._correction = reduce_kernels, correction
+        samples = correction.settings.samples
+        self._row_edges, self._edges = row_edges.tolist(), patch_edges(samples)
+        self._limits = _limits(correction.floor, correction.settings.full_scale, dtype)
+        # Up to 12 bits, 16 lines or more fit in 16, which halves the traffic to memory.
+        narrow = dtype.kind == "u" and self._limits[1] < 4096
+        self._sums = np.zeros(correction.dark.shape, np.uint16 if narrow else np.float32)
+        self._capacity = 65535 // max(int(self._limits[1]), 1) if narrow else _MAX_SUMMED
+        self._summed_valid = np.zeros(samples, np.int64)
+        self.arrived = self._summed = self._row = 0
+        rows = len(self._row_edges) - 1
         self._totals = np.zeros((rows, len(self._edges) - 1, len(correction.bands)), np.float32)
         self._valid, self._saturated = np.zeros((2, rows, samples), np.int64)
 
     def add(self, block: np.ndarray) -> None:
         correction, settings = self._correction, self._correction.settings
-        require_same(
-            {"bands": settings.bands, "samples": settings.samples},
-            {"bands": block.shape[1], "samples": block.shape[2]},
-        )
-        if self._arrived + len(block) > self._lines:
-            raise ValueError(f"more than the {self._lines} lines that were asked for")
+        require_size((settings.bands, settings.samples), block.shape[1:])
+        if self.arrived + len(block) > self._row_edges[-1]:
+            raise ValueError(f"more than the {self._row_edges[-1]} lines that were asked for")
         while len(block):
             row_end = self._row_edges[self._row + 1]
-            count = min(len(block), row_end - self._arrived, _LINES_AT_ONCE)
+            count = min(len(block), row_end - self.arrived, self._capacity - self._summed)
             self._kernels.add_lines(
                 np.ascontiguousarray(block[:count]),
                 correction.bands.start,
-                np.float32(correction.floor),
-                np.float32(settings.full_scale),
+                self._limits,
                 correction.bridges,
                 correction.usable,
                 self._sums,
-                self._valid[self._row],
+                self._summed_valid,
                 self._saturated[self._row],
             )
-            block, self._arrived = block[count:], self._arrived + count
-            if self._arrived == row_end:
-                self._close_row()
+            block = block[count:]
+            self.arrived += count
+            self._summed += count
+            if self.arrived == row_end or self._summed == self._capacity:
+                self._correct()
+            self._row += self.arrived == row_end
 
     def finish(self) -> PatchGrid:
-        if self._arrived < _MIN_ARRIVED * self._lines:
-            raise IncompleteScanError(f"only {self._arrived} of {self._lines} lines arrived")
-        if self._arrived < self._lines:
-            self._close_row()
+        if self._summed:
+            self._correct()
         valid, saturated = (
             np.add.reduceat(counts, self._edges[:-1], axis=1)
             for counts in (self._valid, self._saturated)
@@ -93,15 +123,16 @@ class _Reducer:
             self._edges,
         )
 
-    def _close_row(self) -> None:
+    def _correct(self) -> None:
         correction = self._correction
-        self._kernels.correct_row(
+        self._kernels.correct_sums(
             self._sums,
-            self._valid[self._row],
+            self._summed_valid.astype(np.float32),
             correction.dark,
             correction.gain,
             correction.bridges,
             self._edges,
             self._totals[self._row],
         )
-        self._row += 1
+        self._valid[self._row] += self._summed_valid
+        self._summed_valid[:] = self._summed = 0

@@ -1,4 +1,4 @@
-"""The hot loops of the scan reduction."""
+"""The hot loops of the scan reduction. Counts are summed in their own narrow integer type."""
 
 import numpy as np
 from numba import njit
@@ -8,89 +8,118 @@ from numba import njit
 def add_lines(
     lines: np.ndarray,
     first_band: int,
-    floor: np.float32,
-    ceiling: np.float32,
+    limits: np.ndarray,
     bridges: np.ndarray,
     usable: np.ndarray,
     sums: np.ndarray,
     valid: np.ndarray,
     saturated: np.ndarray,
 ) -> None:
-    """Adds every pixel whose good elements are all in range to `sums`, and counts per column.
+    """Adds every pixel whose good elements are all within `limits`, and counts per column.
 
-    Nearly all are, so everything is added in one pass and the exceptions are taken out again.
+    Nearly all are, so a line is added in one pass and the exceptions are taken out again.
     """
-    bands, samples = sums.shape
-    strays = np.zeros((len(lines), samples), np.int32)
-    for band in range(bands):
-        total = sums[band]
-        for line in range(len(lines)):
-            values, stray = lines[line, first_band + band], strays[line]
-            for sample in range(samples):
-                value = np.float32(values[sample])
-                in_range = (value > floor) & (value < ceiling)
-                total[sample] += value if in_range else np.float32(0)
-                stray[sample] += not in_range
+    planes = lines[:, first_band : first_band + len(sums)]
+    strays = np.zeros((len(lines), len(valid)), np.uint16)
+    fours = len(lines) // 4 * 4
+    for line in range(0, fours, 4):
+        _add(lines, (line, line + 1, line + 2, line + 3), first_band, limits, sums, strays)
+    for line in range(fours, len(lines)):
+        _add(lines, (line,), first_band, limits, sums, strays)
     for line in range(len(lines)):
-        plane, stray = lines[line, first_band : first_band + bands], strays[line]
         for index in range(len(bridges)):
             band, sample = bridges[index, 0], bridges[index, 1]
-            stray[sample] -= not floor < np.float32(plane[band, sample]) < ceiling
-        stray *= usable
-        valid += usable & (stray == 0)
-        if stray.any():
-            saturated += _take_out(plane, stray, floor, ceiling, sums)
+            strays[line, sample] -= not limits[0] <= planes[line, band, sample] <= limits[1]
+        spoiled = 0
+        for sample in range(len(valid)):
+            strays[line, sample] *= usable[sample]
+            valid[sample] += usable[sample] & (strays[line, sample] == 0)
+            spoiled += strays[line, sample]
+        if spoiled:
+            _take_out(lines[line][first_band:], strays[line], limits, sums, saturated)
+
+
+@njit(cache=True, nogil=True)
+def _add(
+    lines: np.ndarray,
+    which: tuple[int, ...],
+    first_band: int,
+    limits: np.ndarray,
+    sums: np.ndarray,
+    strays: np.ndarray,
+) -> None:
+    """The tuple's length is known when compiling, so its lines share one visit to each sum."""
+    low, high = limits
+    zero = lines.dtype.type(0)
+    bands, samples = sums.shape
+    for band in range(bands):
+        for sample in range(samples):
+            total = sums[band, sample]
+            for line in which:
+                value = lines[line, first_band + band, sample]
+                within = (value >= low) & (value <= high)
+                total += value if within else zero
+                strays[line, sample] += np.uint16(not within)
+            sums[band, sample] = total
 
 
 @njit(cache=True, nogil=True)
 def _take_out(
-    plane: np.ndarray, stray: np.ndarray, floor: np.float32, ceiling: np.float32, sums: np.ndarray
-) -> np.ndarray:
-    """Says which of the pixels taken out were saturated rather than missing."""
-    clipped = np.zeros(len(stray), np.bool_)
+    plane: np.ndarray,
+    strays: np.ndarray,
+    limits: np.ndarray,
+    sums: np.ndarray,
+    saturated: np.ndarray,
+) -> None:
+    """Also counts those pixels that were saturated rather than missing."""
+    low, high = limits
+    zero = plane.dtype.type(0)
+    clipped = np.zeros(len(strays), np.uint16)
     for band in range(len(sums)):
-        total, values = sums[band], plane[band]
-        for sample in range(len(stray)):
-            value, unwanted = np.float32(values[sample]), stray[sample] > 0
-            added = unwanted & (value > floor) & (value < ceiling)
-            total[sample] -= value if added else np.float32(0)
-            clipped[sample] |= unwanted & (value >= ceiling)
-    return clipped
+        for sample in range(len(strays)):
+            value, spoiled = plane[band, sample], strays[sample] > 0
+            added = spoiled & (value >= low) & (value <= high)
+            sums[band, sample] -= value if added else zero
+            clipped[sample] |= spoiled & (value > high)
+    for sample in range(len(strays)):
+        saturated[sample] += clipped[sample]
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def correct_row(
+def correct_sums(
     sums: np.ndarray,
-    valid: np.ndarray,
+    counts: np.ndarray,
     dark: np.ndarray,
     gain: np.ndarray,
     bridges: np.ndarray,
     edges: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    """Writes each patch's summed reflectance to `totals`, and clears `sums`.
+    """Adds each patch's summed reflectance to `totals`, and clears `sums`.
 
-    Correction is linear, so it is applied once to the sum of a row's lines.
+    Correction is linear, so it is applied in floating point once to the sum of many lines.
     """
     bands, samples = sums.shape
-    counts = valid.astype(np.float32)
-    corrected = np.empty(samples, np.float32)
-    patch_of = np.searchsorted(edges, np.arange(samples), side="right") - 1
-    totals[:] = 0
+
+    def corrected(band: int, sample: int) -> np.float32:
+        signal = np.float32(sums[band, sample]) - counts[sample] * dark[band, sample]
+        return signal * gain[band, sample]
+
     for index in range(len(bridges)):
         band, sample, below, above = bridges[index]
-        low = (sums[below, sample] - counts[sample] * dark[below, sample]) * gain[below, sample]
-        high = (sums[above, sample] - counts[sample] * dark[above, sample]) * gain[above, sample]
-        totals[patch_of[sample], band] += low + (high - low) * (band - below) / max(
-            above - below, 1
-        )
+        patch = 0
+        while edges[patch + 1] <= sample:
+            patch += 1
+        low, high = corrected(below, sample), corrected(above, sample)
+        step = (band - below) / max(above - below, 1)
+        totals[patch, band] += low + (high - low) * step
+    row = np.empty(samples, np.float32)
     for band in range(bands):
-        total, offset, scale = sums[band], dark[band], gain[band]
         for sample in range(samples):
-            corrected[sample] = (total[sample] - counts[sample] * offset[sample]) * scale[sample]
-            total[sample] = 0
+            row[sample] = corrected(band, sample)
+            sums[band, sample] = 0
         for patch in range(len(totals)):
             patch_sum = np.float32(0)
             for sample in range(np.uint32(edges[patch]), np.uint32(edges[patch + 1])):
-                patch_sum += corrected[sample]
+                patch_sum += row[sample]
             totals[patch, band] += patch_sum

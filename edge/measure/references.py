@@ -41,15 +41,20 @@ class LineStats:
             raise IncompleteScanError("the reference has no lines")
         # Sums of differences from the first line stay small enough for float32.
         origin, peak, count = first.astype(np.float32), first.copy(), 1
-        total, squares, step = (np.zeros_like(origin) for _ in range(3))
+        total, squares, step = np.zeros((3, *origin.shape), np.float32)
         with np.errstate(invalid="ignore", over="ignore"):
             for line in lines:
                 np.maximum(peak, line, out=peak)
                 total += np.subtract(line, origin, out=step)
                 squares += np.square(step, out=step)
                 count += 1
-            variance = (squares - total * total / count) / max(count - 1, 1)
-            return cls(origin + total / count, np.sqrt(variance.clip(0)), peak.astype(np.float32))
+            # In place, since fresh arrays of this size cost more than the arithmetic.
+            total /= count
+            squares /= count
+            squares -= np.square(total, out=step)
+            squares *= count / max(count - 1, 1)
+            origin += total
+            return cls(origin, np.sqrt(np.abs(squares, out=squares), out=squares), peak)
 
 
 @dataclass(frozen=True)
@@ -64,8 +69,8 @@ class ScanReference:
     def correction(self) -> Correction:
         level = _band_level(self.signal)
         lit = np.flatnonzero(level >= _WEAK_BAND * level.max())
-        gain = self.tile_reflectance / np.where(self.bad, np.inf, self.signal)
         bad = self.bad | (level < _WEAK_BAND * level.max())[:, None]
+        gain = self.tile_reflectance / np.where(bad, np.float32(np.inf), self.signal)
         return plan_correction(self.settings, self.dark, gain, bad, range(lit[0], lit[-1] + 1))
 
     def check_settings(self, settings: ScanSettings) -> None:
@@ -73,7 +78,7 @@ class ScanReference:
 
     def compare(self, baseline: "ScanReference") -> None:
         checks.require_baseline_settings(*_comparable(baseline.settings, self.settings))
-        strong = _strong_bands(baseline.signal)
+        strong = _strong_bands(_band_level(baseline.signal))
         ratio = self.signal[strong] / np.where(baseline.bad, np.inf, baseline.signal)[strong]
         columns = baseline.correction.usable
         by_band = np.median(ratio[:, columns], axis=1)
@@ -120,31 +125,30 @@ def make_scan_reference(
 ) -> ScanReference:
     """Raises `GateError` with the cause when the pair is not fit to correct scans."""
     for stats in (dark, white):
-        checks.require_same(
-            dict(zip(("bands", "samples"), stats.mean.shape, strict=True)),
-            {"bands": settings.bands, "samples": settings.samples},
-        )
+        checks.require_size(stats.mean.shape, (settings.bands, settings.samples))
+    finite = np.isfinite(dark.mean) & np.isfinite(white.mean) & np.isfinite(white.noise)
     floor, bright, noise = (
-        np.nan_to_num(plane, posinf=0, neginf=0) for plane in (dark.mean, white.mean, white.noise)
+        plane if finite.all() else np.where(finite, plane, 0)
+        for plane in (dark.mean, white.mean, white.noise)
     )
-    signal = np.where(np.isfinite(dark.mean) & np.isfinite(white.mean), bright - floor, 0)
-    level = _band_level(signal)
+    signal = bright - floor
+    level, dark_level = _band_level(signal), _band_level(floor)
     clipped = white.peak >= settings.full_scale
     _require_exposed(level, clipped & (dark.peak < settings.full_scale), settings.full_scale)
-    strong = _strong_bands(signal)
-    relative_noise = float(np.median(np.median(noise[strong], axis=1) / level[strong]))
+    strong = _strong_bands(level)
+    relative_noise = float(np.median(_band_level(noise)[strong] / level[strong]))
     require(
         relative_noise <= _MAX_NOISE,
         reasons.REFERENCE_NOISY,
         f"it varies by {relative_noise:.0%} between lines, and the limit is {_MAX_NOISE:.0%}. "
         "Let the lamp warm up, and check that only the tile is in view.",
     )
-    _require_unlit(_band_level(floor), level)
-    hot = floor - _band_level(floor)[:, None] > 0.25 * level.max()
+    _require_unlit(dark_level, level)
+    hot = floor > (dark_level + 0.25 * level.max())[:, None]
     dead = signal <= 0.2 * level.clip(0)[:, None]
     bad = clipped | hot | dead | (noise > 5 * _MAX_NOISE * level.max())
     reference = ScanReference(settings, tile_reflectance, floor, signal, bad)
-    lost = max(bad[strong].mean(), 1 - reference.correction.usable.mean())
+    lost = 1 - reference.correction.usable.mean()
     require(
         lost <= _MAX_BAD,
         reasons.REFERENCE_UNEVEN,
@@ -155,6 +159,7 @@ def make_scan_reference(
 
 
 def _require_exposed(level: np.ndarray, clipped: np.ndarray, full_scale: float) -> None:
+    share = np.count_nonzero(clipped) / clipped.size
     least = _MIN_SIGNAL * full_scale if math.isfinite(full_scale) else 0.0
     require(
         level.max() > -level.min() or -level.min() <= least / 10,
@@ -162,9 +167,9 @@ def _require_exposed(level: np.ndarray, clipped: np.ndarray, full_scale: float) 
         f"the dark is brighter than the white by {-level.min():.0f} counts",
     )
     require(
-        clipped.mean() <= _MAX_SATURATED,
+        share <= _MAX_SATURATED,
         reasons.REFERENCE_SATURATED,
-        f"{clipped.mean():.1%} of it reaches {full_scale:g} counts. Shorten the exposure.",
+        f"{share:.1%} of it reaches {full_scale:g} counts. Shorten the exposure.",
     )
     require(
         level.max() > least,
@@ -186,11 +191,12 @@ def _require_unlit(dark_level: np.ndarray, level: np.ndarray) -> None:
 
 
 def _band_level(plane: np.ndarray) -> np.ndarray:
-    return np.median(plane[:, :: max(1, plane.shape[1] // 64)], axis=1)
+    """The median of a few dozen columns."""
+    columns = np.sort(plane[:, :: max(1, plane.shape[1] // 48)], axis=1)
+    return columns[:, columns.shape[1] // 2]
 
 
-def _strong_bands(signal: np.ndarray) -> np.ndarray:
-    level = _band_level(signal)
+def _strong_bands(level: np.ndarray) -> np.ndarray:
     return level >= _STRONG_BAND * level.max()
 
 

@@ -38,5 +38,5 @@ def check_strip(grid: PatchGrid, columns: tuple[int, int], tile_reflectance: flo
         f"spectrum by {shape:.1%} (limit {_MAX_SHAPE:.0%}). Check lamp and lid, then calibrate.",
     )
     if start > edges[-1] - stop:
-        return grid.columns(0, np.count_nonzero(edges[1:] <= start))
-    return grid.columns(np.count_nonzero(edges[:-1] < stop), len(edges) - 1)
+        return grid.columns(0, int((edges[1:] <= start).sum()))
+    return grid.columns(int((edges[:-1] < stop).sum()), len(edges) - 1)

@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from drivers.envi import CubeWriter
+from drivers.errors import ConfigError
+from drivers.instruments import ScanSettings
+from drivers.sim.trays import Dark, PowderTray, WhiteTile
+from edge.measure.cubes import reduce_cube
+from edge.measure.reduce import reduce_scan
+from edge.measure.references import LineStats, make_scan_reference
+from tests.support.bench import raw_scan, small_bench
+from tests.support.gates import refused
+
+FLOATS = ScanSettings(4, 3, (1000.0, 1100.0, 1200.0), float("inf"))
+
+
+def save(path, cube, settings, extra=""):
+    with CubeWriter(path, settings) as writer:
+        writer.write(cube)
+    path.write_text(path.read_text() + extra)
+    return path
+
+
+@pytest.fixture
+def capture(tmp_path):
+    bench = small_bench()
+    trays = {"scan": PowderTray(), "WHITEREF_scan": WhiteTile(), "DARKREF_scan": Dark()}
+    cubes = [raw_scan(bench, tray, 75) for tray in trays.values()]
+    settings = bench.scanner().settings()
+    paths = [save(tmp_path / f"{n}.hdr", c, settings) for n, c in zip(trays, cubes, strict=True)]
+    return paths, cubes, settings
+
+
+def test_a_file_gives_the_same_grid_as_the_live_scan(capture):
+    paths, (scan, white, dark), settings = capture
+    reference = make_scan_reference(LineStats.of([dark]), LineStats.of([white]), settings, 1.0)
+    live = vars(reduce_scan([scan], reference, len(scan)))
+    np.testing.assert_equal(vars(reduce_cube(*paths)), live)
+    np.testing.assert_equal(vars(reduce_cube(paths[0])), live)
+
+
+def test_raw_counts_without_references_are_refused(capture):
+    scan, white, _ = capture[0]
+    with pytest.raises(ConfigError, match="both"):
+        reduce_cube(scan, white)
+    white.unlink()
+    with refused("no_references", "--white"):
+        reduce_cube(scan)
+
+
+def test_swapped_files_are_refused(capture):
+    scan, white, dark = capture[0]
+    with refused("reference_swapped"):
+        reduce_cube(scan, dark, white)
+
+
+def test_a_reference_of_another_exposure_or_width_is_refused(capture):
+    paths, cubes, settings = capture
+    save(paths[1], cubes[1], replace(settings, exposure_us=2000.0))
+    with refused("settings_changed", "4000.*2000"):
+        reduce_cube(*paths)
+    save(paths[1], cubes[1][..., :32], replace(settings, samples=32))
+    with refused("settings_changed", "64.*32"):
+        reduce_cube(*paths)
+
+
+def test_what_a_header_leaves_out_is_not_a_difference(capture):
+    paths, cubes, settings = capture
+    save(paths[2], cubes[2], replace(settings, exposure_us=None, wavelength_nm=None))
+    assert reduce_cube(*paths).valid.all()
+
+
+def test_twelve_bit_saturation_is_seen_without_a_stated_ceiling(capture):
+    paths, cubes, settings = capture
+    cubes[0][3, :, 5] = 4095
+    for path, cube in zip(paths, cubes, strict=True):
+        save(path, cube, replace(settings, full_scale=float("inf")))
+    assert reduce_cube(*paths).saturated.sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("stored", "no_data", "extra"),
+    [
+        (np.float32(0.5), np.nan, ""),
+        (np.float64(0.5), -9999, ""),
+        (np.int16(5000), -1, "reflectance scale factor = 10000\ndata ignore value = -1\n"),
+        (np.uint16(5000), 0, "reflectance scale factor = 10000\ndata ignore value = 0\n"),
+    ],
+)
+def test_a_reflectance_cube_needs_no_references(tmp_path, stored, no_data, extra):
+    cube = np.full((64, 3, 4), stored)
+    cube[0, :, 0] = no_data
+    grid = reduce_cube(save(tmp_path / "cube.hdr", cube, FLOATS, extra))
+    np.testing.assert_allclose(grid.spectra, 0.5, atol=1e-6)
+    assert (grid.valid.sum(), grid.saturated.sum()) == (255, 0)
+
+
+def test_a_real_specim_capture_has_its_published_reflectance(real_data):
+    grid = reduce_cube(real_data / "envi/specim/capture/scene.hdr")
+    found = np.interp([528.92, 663.14, 799.65], grid.wavelength_nm, grid.mean_spectrum())
+    np.testing.assert_allclose(found, [0.5944, 0.5499, 0.4291], atol=0.001)
+
+
+def test_real_headwall_references_are_accepted_without_their_unlit_bands(real_data):
+    white, dark = (real_data / f"envi/headwall-nir/{name}Reference" for name in ("white", "dark"))
+    grid = reduce_cube(white, white, dark)
+    assert 900 < grid.wavelength_nm[0] < 950
+    assert grid.valid.sum() == 320
+    np.testing.assert_allclose(grid.spectra, 1, atol=1e-4)
