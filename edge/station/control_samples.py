@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from drivers.errors import ConfigError
 from edge.result import Result
 from edge.station.declaration import Declaration
+from edge.station.screening import CONTROL_SOURCE
 from edge.station.station import Station
 from edge.verdict import Verdict
 
@@ -32,5 +33,5 @@ def judge_controls(station: Station, genuine: Result, spiked: Result) -> Control
     last_good = station.controls.last_good_seq(genuine.declared)
     station.controls.record(genuine.declared, ok, spiked.seq)
     since = [] if ok else station.results.since(last_good)
-    goods = [result for result in since if not (result.source or "").startswith("control:")]
+    goods = [result for result in since if not (result.source or "").startswith(CONTROL_SOURCE)]
     return ControlOutcome(ok=ok, in_doubt=goods)

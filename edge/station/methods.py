@@ -112,6 +112,8 @@ class Methods:
             limit_pct=product.limit_pct,
         )
         if method.powder:
+            if product.limit_pct is None and not method.powder.guard_only:
+                raise ConfigError("`limit_pct` is missing, so nothing could pass")
             method.powder.check_limit(product.limit_pct)
         self._methods[name] = self._equipped(method)
 

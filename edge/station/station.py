@@ -1,7 +1,6 @@
 """The station: the commands that the CLI, MQTT and the console all call."""
 
 import logging
-import shutil
 import threading
 import time
 from collections import deque
@@ -16,12 +15,11 @@ from drivers.photos import encode_jpeg
 from drivers.sim.bench import Bench
 from drivers.sim.trays import Dark, Tray, WhiteTile
 from edge.inference.bundle import Bundle
-from edge.reasons.station import CONTROL_FAILED, INTERNAL_ERROR
 from edge.records.controls import Controls
 from edge.records.database import Database
 from edge.records.references import References
 from edge.records.results import Results
-from edge.result import Finding, Result, conclude
+from edge.result import Result
 from edge.station.acquisition import Acquisition
 from edge.station.activation import Activation, new_activation, read_activations, write_activations
 from edge.station.activity import Activity
@@ -29,20 +27,18 @@ from edge.station.calibration import Calibrator
 from edge.station.capture import Capture
 from edge.station.config import StationConfig
 from edge.station.declaration import Declaration, WaitingDeclaration
-from edge.station.fingerprint import fingerprint
 from edge.station.health import Health
 from edge.station.lock import take_lock
 from edge.station.lots import Lots
 from edge.station.methods import Methods, ProductMethod
 from edge.station.refusal import RefusalError
 from edge.station.rig import Rig
+from edge.station.screening import Screening
 from edge.station.simulation import SimulatedOperator
 from edge.station.vitals import measure_health
-from edge.verdict import GateError, Verdict
+from edge.verdict import GateError
 
 log = logging.getLogger(__name__)
-
-SCAN_FOLDER = "scan"
 
 
 class Station:
@@ -73,8 +69,8 @@ class Station:
         self.references = References(self.db)
         self.controls = Controls(self.db)
         self.calibrator = Calibrator(config, self.rig, self.references)
-        self._lots = Lots(self.db)
         self._acquisition = Acquisition(config, self.rig, self.calibrator, self.stopping)
+        self._screening = Screening(config, self.db, self.results, self._acquisition)
         stored = sum(self.results.count_by_verdict().values())
         self.operator = SimulatedOperator(self.bench, seed=f"{config.bench.seed}/{stored}")
 
@@ -108,11 +104,10 @@ class Station:
 
     def declare(self, declaration: Declaration) -> None:
         """For the next tray that triggers itself."""
-        if not (
-            self.running and (self.config.trigger.on_tray or self.config.trigger.watched_folder)
-        ):
+        trigger = self.config.trigger
+        if not (self.running and (trigger.on_tray or trigger.watched_folder)):
             raise RefusalError("No tray can trigger itself: that needs `run` and a `trigger`.")
-        self._lots.admit(declaration)
+        Lots(self.db).admit(declaration)
         self.waiting.put(declaration)
 
     def screen(
@@ -120,40 +115,19 @@ class Station:
     ) -> Result:
         """Screens the tray in place. `cube` is a capture that stands in for the scanner."""
         with self.busy("screening", declaration) as activity:
-            started = time.perf_counter()
             if cube is None:
                 self.waiting.take()  # it was for this tray, and must not pass on to the next
-            folder = self._empty_scan_folder()
-            self.results.check_room()
-            self._lots.admit(declaration)
             method = self.methods.for_product(declaration.declared)
             if cube and not method.powder:
                 method = ProductMethod()
             tray = self.operator.pick(declaration.declared, method, declaration.tray)
-            keep_to = folder / "scan.raw" if self.config.scan.keep_held_cubes else None
-            capture = Capture()
-            try:
-                with self.operator.presenting(tray):
-                    capture = self._acquisition.take(method.needs, activity, keep_to, cube)
-                findings = method.judge(capture, declaration.declared)
-            except Exception as error:
-                log.exception("The tray could not be judged")
-                findings = [Finding((INTERNAL_ERROR,), detail=repr(error))]
-            if not control and (failed := self.failed_controls()):
-                findings.append(Finding((CONTROL_FAILED,), detail=", ".join(failed)))
-            result = conclude(
-                findings,
-                elapsed_ms=(time.perf_counter() - started) * 1000,
-                simulated=self.config.simulated,
-                station=self.config.station,
-                source=f"control:{control}" if control else str(cube) if cube else capture.source,
-                calibration=" ".join(capture.references) or None,
-                **declaration.model_dump(include={"declared", "lot", "sack"}),
-            )
-            return self._record(result, declaration, capture, findings, folder)
-
-    def failed_controls(self) -> list[str]:
-        return self.controls.failing()
+            with self.operator.presenting(tray):
+                result = self._screening.run(declaration, method, activity, cube, control)
+            self.latencies_ms.append(result.elapsed_ms)
+            for listener in self._result_listeners:
+                listener(result)
+        log.info("Result %d: %s %r", result.seq, result.verdict, result.summary)
+        return result
 
     def capture(self, assay: str, tray: Tray | None = None, cube: Path | None = None) -> Capture:
         """A gated, corrected capture for training, from every instrument that the assay can use."""
@@ -209,7 +183,9 @@ class Station:
                 update = {"models": changed.models, "products": changed.products}
                 self._swap(self.config.model_copy(update=update), self.methods.activations)
                 log.info("Reloaded the models and products")
-            except ConfigError as error:
+                if waiting := [key for key, value in changed if value != getattr(self.config, key)]:
+                    log.warning("Changes to %s need a restart", ", ".join(waiting))
+            except (ConfigError, OSError) as error:
                 log.error("The old models stay in use. %s", error)
                 self.notices["reload"] = f"The reload failed, so the old models are in use. {error}"
                 self._health_changed()
@@ -235,12 +211,6 @@ class Station:
             finally:
                 self.activity = None
 
-    def _empty_scan_folder(self) -> Path:
-        folder = self.config.records_dir / SCAN_FOLDER
-        shutil.rmtree(folder, ignore_errors=True)  # the last tray's lines, unless it was held
-        folder.mkdir()
-        return folder
-
     def _swap(self, config: StationConfig, activations: list[Activation]) -> None:
         methods = Methods(config, activations)
         write_activations(config, activations)
@@ -248,27 +218,6 @@ class Station:
         self.notices["reload"] = None
         old.close()
         self._health_changed()
-
-    def _record(
-        self,
-        result: Result,
-        declaration: Declaration,
-        capture: Capture,
-        findings: list[Finding],
-        scan_folder: Path,
-    ) -> Result:
-        evidence = capture.evidence()
-        for finding in findings:
-            evidence |= finding.evidence
-        held = result.verdict in (Verdict.FAIL, Verdict.REVIEW)
-        cubes = {path.name: path for path in scan_folder.iterdir()} if held else {}
-        stored = self.results.add(result, evidence, cubes)
-        self._lots.note(declaration, stored, fingerprint(capture.rgb, capture.grid))
-        self.latencies_ms.append(stored.elapsed_ms)
-        for listener in self._result_listeners:
-            listener(stored)
-        log.info("Result %d: %s %r", stored.seq, stored.verdict, stored.summary)
-        return stored
 
     def _health_changed(self) -> None:
         for listener in self._health_listeners:

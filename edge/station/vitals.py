@@ -30,7 +30,7 @@ def measure_health(station: "Station") -> Health:
         uptime_s=round(time.monotonic() - station.started, 1),
         instruments=station.rig.health(),
         references=station.calibrator.health(),
-        controls_ok=not station.failed_controls(),
+        controls_ok=not station.controls.failing(),
         products=methods.products,
         models={provenance.model: provenance.backend for provenance in used},
         broker_connected=station.broker_connected(),

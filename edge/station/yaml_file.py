@@ -1,5 +1,6 @@
 """Reads a YAML file into a pydantic model, reporting every mistake together, by line."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -27,7 +28,7 @@ class YamlFile:
                 self._root = yaml.compose(stream, yaml.SafeLoader)
             if not isinstance(self._root, yaml.MappingNode):
                 raise ConfigError(f"{path} must hold `key: value` lines")
-            self._repeats = list(_settle_keys(self._root, set()))
+            self._misreads = list(_settle_keys(self._root, set()))
             self._content = yaml.SafeLoader("").construct_document(self._root)
         except OSError as error:
             raise ConfigError(
@@ -41,13 +42,13 @@ class YamlFile:
             value = model.model_validate(self._content, context={"folder": self.path.parent})
         except ValidationError as error:
             raise self.error([self._explain(found) for found in error.errors()]) from None
-        if self._repeats:
+        if self._misreads:
             raise self.error([])
         return value
 
     def error(self, mistakes: Sequence[Mistake]) -> ConfigError:
         lines = (
-            f"{self.path}:{line}: {text}" for line, text in sorted([*self._repeats, *mistakes])
+            f"{self.path}:{line}: {text}" for line, text in sorted([*self._misreads, *mistakes])
         )
         return ConfigError("\n  ".join(["The station file has mistakes:", *lines]))
 
@@ -80,7 +81,7 @@ def _children(node: yaml.Node) -> dict[str, tuple[int, yaml.Node]]:
 
 
 def _settle_keys(node: yaml.Node, visited: set[int]) -> Iterator[Mistake]:
-    """Keeps keys such as `010` and `no` as text, and finds the repeats that YAML would drop."""
+    """Keeps keys such as `no` as text. Finds what YAML would misread: repeats, and `010` as 8."""
     if id(node) in visited or not isinstance(node, yaml.MappingNode):
         return
     visited.add(id(node))
@@ -91,4 +92,9 @@ def _settle_keys(node: yaml.Node, visited: set[int]) -> Iterator[Mistake]:
             if key.value in seen:
                 yield key.start_mark.line + 1, f"{key.value}: given twice"
             seen.add(key.value)
+            if value.tag.endswith(":int") and not re.fullmatch(r"-?(0|[1-9]\d*)", value.value):
+                yield (
+                    key.start_mark.line + 1,
+                    f"{key.value}: write {value.value} plainly, or quote it",
+                )
         yield from _settle_keys(value, visited)

@@ -1,0 +1,97 @@
+"""One tray, from its trigger to its record."""
+
+import logging
+import shutil
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from edge.reasons.station import CONTROL_FAILED, INTERNAL_ERROR
+from edge.records.controls import Controls
+from edge.records.database import Database
+from edge.records.results import Results
+from edge.result import Finding, Result, conclude
+from edge.station.acquisition import Acquisition
+from edge.station.activity import Activity
+from edge.station.capture import Capture
+from edge.station.config import StationConfig
+from edge.station.declaration import Declaration
+from edge.station.fingerprint import fingerprint
+from edge.station.lots import Lots
+from edge.station.methods import ProductMethod
+from edge.verdict import Verdict
+
+log = logging.getLogger(__name__)
+
+CONTROL_SOURCE = "control:"
+
+
+class Screening:
+    def __init__(
+        self, config: StationConfig, db: Database, results: Results, acquisition: Acquisition
+    ) -> None:
+        self._config = config
+        self._db = db
+        self._results = results
+        self._acquisition = acquisition
+        self._lots = Lots(db)
+        self._controls = Controls(db)
+        self._scan_folder = config.records_dir / "scan"
+
+    def run(
+        self,
+        declaration: Declaration,
+        method: ProductMethod,
+        activity: Activity,
+        cube: Path | None,
+        control: str | None,
+    ) -> Result:
+        """Raises when the tray is not admitted or cannot be recorded: no record, no verdict."""
+        started = time.perf_counter()
+        shutil.rmtree(self._scan_folder, ignore_errors=True)  # the lines of a tray not held
+        self._results.check_room()
+        self._lots.admit(declaration)
+        self._scan_folder.mkdir()
+        capture, findings = self._examine(declaration, method, activity, cube)
+        if not control and (failed := self._controls.failing()):
+            findings.append(Finding((CONTROL_FAILED,), detail=", ".join(failed)))
+        result = conclude(
+            findings,
+            elapsed_ms=(time.perf_counter() - started) * 1000,
+            simulated=self._config.simulated,
+            station=self._config.station,
+            source=CONTROL_SOURCE + control if control else str(cube) if cube else capture.source,
+            calibration=" ".join(capture.references) or None,
+            **declaration.model_dump(include={"declared", "lot", "sack"}),
+        )
+        return self._record(result, declaration, capture, findings)
+
+    def _examine(
+        self, declaration: Declaration, method: ProductMethod, activity: Activity, cube: Path | None
+    ) -> tuple[Capture, list[Finding]]:
+        keep_to = self._scan_folder / "scan.raw" if self._config.scan.keep_held_cubes else None
+        capture = Capture()
+        try:
+            capture = self._acquisition.take(method.needs, activity, keep_to, cube)
+            return capture, method.judge(capture, declaration.declared)
+        except Exception as error:
+            log.exception("The tray could not be judged")
+            return capture, [Finding((INTERNAL_ERROR,), detail=repr(error))]
+
+    def _record(
+        self,
+        result: Result,
+        declaration: Declaration,
+        capture: Capture,
+        findings: Sequence[Finding],
+    ) -> Result:
+        evidence = capture.evidence()
+        for finding in findings:
+            evidence |= finding.evidence
+        held = result.verdict in (Verdict.FAIL, Verdict.REVIEW)
+        cubes = {path.name: path for path in self._scan_folder.iterdir()} if held else {}
+        likeness = fingerprint(capture.rgb, capture.grid)
+        with self._db.transaction():
+            stored = self._results.add(result, evidence, cubes)
+            self._lots.note(declaration, stored, likeness)
+        return stored
