@@ -145,7 +145,7 @@ def _show(state: LotState, as_json: bool) -> None:
         print(to_json(state).decode())
         return
     print(printable(_headline(state)))
-    for label, text in _details(state):
+    for label, text in (*_progress(state), *_remarks(state)):
         print(printable(f"  {label + ':':<15}{text}"))
 
 
@@ -158,7 +158,7 @@ def _headline(state: LotState) -> str:
     )
 
 
-def _details(state: LotState) -> Iterator[tuple[str, str]]:
+def _progress(state: LotState) -> Iterator[tuple[str, str]]:
     lot, chance = state.lot, 100 * state.chance_of_finding_one
     if lot.drawn:
         yield "Plan", f"{lot.plan}, seed {lot.seed}: a {chance:.3g}% chance of opening one bad sack"
@@ -173,6 +173,9 @@ def _details(state: LotState) -> Iterator[tuple[str, str]]:
         if sack.same_tray_as:
             yield "Repeated tray", f"sack {sack.number} showed the tray of sack {sack.same_tray_as}"
     yield from ((label, " ".join(numbers)) for label, numbers in groups.items())
+
+
+def _remarks(state: LotState) -> Iterator[tuple[str, str]]:
     for tray in state.other_trays:
         yield "Other tray", f"{tray.verdict}, labelled sack {tray.sack}, {tray.time}"
     if state.same_goods:
