@@ -79,7 +79,7 @@ def _powder(tray: PowderTray, nm: np.ndarray, across: np.ndarray, along: np.ndar
     ) * np.float32(np.sqrt(12))
     shading = (1 + _GRAIN_SHADING * shading) * heap
     share = np.where(pocket, tray.pocket_pct, tray.adulterant_pct) / 100
-    unevenness = 2 * _GRAIN_MIXING * np.sqrt(share * (1 - share))
+    unevenness = 2 * _GRAIN_MIXING * np.sqrt(np.abs(share * (1 - share)))
     return [
         (blend, shading * ~pocket),
         (pocket_blend, shading * pocket),
