@@ -1,0 +1,1 @@
+"""The herb assay: a photo in, a finding out."""

@@ -1,0 +1,62 @@
+"""Judges one photo, for every interface."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from edge.assays.herb.tiles import TileCheck
+from edge.assays.identity.head import Identity
+from edge.inference.blobs import unpack
+from edge.inference.method import Arrays
+from edge.inference.model import Model
+from edge.measure.views import decode_side, is_large, tile_grid, tile_views, whole_view
+from edge.reasons.identity import IDENTITY_CONFIRMED, MIXED_MATERIAL
+from edge.result import Finding
+
+
+def unit(outputs: np.ndarray) -> np.ndarray:
+    """A network's outputs as features: only their direction counts."""
+    return outputs / np.maximum(np.linalg.norm(outputs, axis=-1, keepdims=True), 1e-12)
+
+
+class HerbAssay:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.identity = Identity(model.head, model.design.labels)
+        self.side: int = model.design.contract["side"]
+        self.decode_side = decode_side(self.side)
+        self._tiles = TileCheck.of(model.head)
+
+    def judge(self, rgb: np.ndarray, declared: str | None, top: int = 5) -> Finding:
+        finding = self.identity.judge(self.features(rgb), declared, top)
+        if declared is not None and IDENTITY_CONFIRMED in finding.reasons:
+            odd = self.odd_tiles(rgb, declared)
+            if odd:
+                finding = replace(finding.with_reason(MIXED_MATERIAL), detail=odd)
+        return replace(finding, provenance=self.model.provenance)
+
+    def features(self, rgb: np.ndarray) -> np.ndarray:
+        return unit(self.model.run(whole_view(rgb, self.side)[None]))[0]
+
+    def odd_tiles(self, rgb: np.ndarray, herb: str) -> str | None:
+        """Says where a large photo does not look like this herb, if anywhere."""
+        if self._tiles is None or not is_large(rgb, self.side):
+            return None
+        features = unit(self.model.run(tile_views(rgb, self.side)))
+        odd = self._tiles.odd(features, np.full(len(features), self.identity.ids.index(herb)))
+        rows, columns = tile_grid(*rgb.shape[:2])
+        places = [f"row {r} column {c}" for r, c in np.argwhere(odd.reshape(rows, columns)) + 1]
+        return f"{', '.join(places)} of {rows} x {columns} tiles" if places else None
+
+    def thumbnail(self, reference: str) -> bytes | None:
+        """A JPEG of one of a result's `similar` references. Shipped models have none."""
+        if not self.model.bundle.has_examples:
+            return None
+        examples = self._examples
+        rows = np.flatnonzero((examples["names"] == reference) & ~examples["is_tile"])
+        return unpack(examples["jpegs"], examples["offsets"], rows)[0] if len(rows) else None
+
+    @cached_property
+    def _examples(self) -> Arrays:
+        return self.model.bundle.examples()

@@ -1,0 +1,76 @@
+"""Adds a herb, or more photos of one, to a model without training its network again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from drivers.errors import ConfigError, UnreadableError
+from drivers.photos import find_photos, read_photo
+from edge.assays.herb.examples import concatenate, encode_whole_view, make_examples
+from edge.assays.herb.method import METHOD
+from edge.assays.identity.copies import Corners, find_copies, join, links
+from edge.assays.identity.ids import check_id
+from edge.assays.identity.photos import Photo, is_simulated, read_photos
+from edge.assays.identity.summary import Enrolment, enrolment
+from edge.inference.blobs import unpack
+from edge.inference.bundle import Bundle, require_free
+from edge.inference.method import Arrays
+from edge.inference.refit import extend_bundle
+from edge.measure.views import decode_side
+
+TILED_PHOTOS = 5
+
+
+def enrol(herb: str, photos: Path | Sequence[Path], model_dir: Path, out: Path) -> Enrolment:
+    """`photos` are files or folders. A folder's sub-folders are lots."""
+    require_free(out)
+    bundle = Bundle(model_dir)
+    design, old = bundle.design, bundle.examples()
+    herb = check_id(herb, design.labels)
+    ids = tuple(dict.fromkeys((*design.labels, herb)))
+    side = design.contract["side"]
+    given = [photos] if isinstance(photos, Path) else photos
+    listed = _list(herb, ids.index(herb), given, set(old["names"].tolist()))
+    found = read_photos(listed, decode_side(side), partial(encode_whole_view, side))
+    if found.unreadable:
+        raise UnreadableError(f"Nothing was enrolled: {'; '.join(found.unreadable)}")
+    examples = _appended(old, make_examples(found, side, tiled=TILED_PHOTOS), ids.index(herb))
+    simulated = is_simulated(photo.path for photo in listed)
+    grown = extend_bundle(
+        model_dir, out, replace(design, labels=ids, demo_only=simulated), examples, METHOD
+    )
+    return enrolment(herb, out, bundle.head("onnxruntime"), grown.head("onnxruntime"))
+
+
+def _list(herb: str, label: int, given: Sequence[Path], taken: set[str]) -> list[Photo]:
+    photos = []
+    for source in given:
+        for path in find_photos(source) if source.is_dir() else [source]:
+            inside = path.relative_to(source if source.is_dir() else source.parent)
+            name = f"{herb}/{inside.as_posix()}"
+            while name in taken:
+                name += "+"
+            taken.add(name)
+            photos.append(Photo(path, name, label, inside.parts[0] if inside.parent.name else None))
+    if not photos:
+        raise ConfigError(f"There are no photos in {', '.join(map(str, given))}.")
+    return photos
+
+
+def _appended(old: Arrays, new: Arrays, label: int) -> Arrays:
+    """A new photo that copies one that the herb already has joins it, and does not count twice."""
+    apart = {name: new[name] + old[name].max() + 1 for name in ("copies", "groups")}
+    examples = dict(concatenate(old, {**new, **apart}))
+    if label not in old["labels"]:
+        return examples
+    rows = np.flatnonzero((examples["labels"] == label) & ~examples["is_tile"])
+    views = unpack(examples["jpegs"], examples["offsets"], rows)
+    copies = find_copies([Corners.of(read_photo(view)) for view in views], examples["labels"][rows])
+    same = [(rows[a], rows[b]) for a, b in links(copies.tolist())]
+    for name in apart:
+        examples[name] = join(len(examples[name]), [*same, *links(examples[name].tolist())])
+    examples["unseen"] &= ~np.isin(examples["copies"], examples["copies"][~examples["unseen"]])
+    return examples

@@ -1,0 +1,61 @@
+"""A herb bundle's examples: each view as a JPEG, with what is known of its photo."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from drivers.photos import read_photo
+from edge.assays.identity.photos import PhotoSet
+from edge.assays.identity.references import NEGATIVE, References
+from edge.assays.identity.ridge_fit import choose_anchors
+from edge.inference.blobs import pack, unpack
+from edge.inference.method import Arrays
+from edge.measure.views import decode_side, tile_views, whole_view
+
+TILED_PHOTOS = 80  # their tiles, about 12 each, set the tile limits
+
+
+def encode_view(view: np.ndarray) -> bytes:
+    """Colour keeps its full resolution, so that a stored view scores as a live one does."""
+    options = [cv2.IMWRITE_JPEG_QUALITY, 94]
+    options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return cv2.imencode(".jpg", cv2.cvtColor(view, cv2.COLOR_RGB2BGR), options)[1].tobytes()
+
+
+def encode_whole_view(side: int, rgb: np.ndarray) -> bytes:
+    return encode_view(whole_view(rgb, side))
+
+
+def make_examples(
+    photos: PhotoSet, side: int, unseen: np.ndarray | None = None, tiled: int = TILED_PHOTOS
+) -> Arrays:
+    """Every photo's whole view, as `photos` kept it; then the tiles of some, large ones first."""
+    references = photos.references if unseen is None else replace(photos.references, unseen=unseen)
+    usable = np.flatnonzero(references.labels != NEGATIVE)
+    preferred = (photos.short_sides >= 2 * side) & references.unseen
+    if not preferred[usable].any():
+        preferred = references.unseen
+    jpegs, rows = list(photos.kept), list(range(len(photos.kept)))
+    for row in usable[choose_anchors(references.labels[usable], preferred[usable], tiled)]:
+        views = tile_views(read_photo(photos.photos[row].path, decode_side(side)), side)
+        jpegs += map(encode_view, views)
+        rows += [row] * len(views)
+    return _packed(references[np.array(rows)], np.arange(len(rows)) >= len(photos.kept), jpegs)
+
+
+def select(examples: Arrays, rows: np.ndarray) -> Arrays:
+    jpegs = unpack(examples["jpegs"], examples["offsets"], rows)
+    return _packed(References.of(examples)[rows], examples["is_tile"][rows], jpegs)
+
+
+def concatenate(first: Arrays, second: Arrays) -> Arrays:
+    joined = {name: np.concatenate([first[name], second[name]]) for name in first}
+    offsets = np.concatenate([first["offsets"], second["offsets"][1:] + first["offsets"][-1]])
+    return {**joined, "offsets": offsets}
+
+
+def _packed(references: References, is_tile: np.ndarray, jpegs: Sequence[bytes]) -> Arrays:
+    data, offsets = pack(jpegs)
+    return {**vars(references), "is_tile": is_tile, "jpegs": data, "offsets": offsets}

@@ -1,0 +1,78 @@
+"""Labelled photos, read once for training or enrolment and grouped by copy and by lot."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+from drivers.errors import UnreadableError
+from drivers.photos import read_photo
+from edge.assays.identity.copies import Corners, find_copies, join, links
+from edge.assays.identity.references import References
+
+SIMULATED = "SIMULATED"  # a file that marks a folder of photos from the simulated bench
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    name: str  # as results list it among the similar references
+    label: int
+    lot: str | None = None
+
+
+@dataclass(frozen=True)
+class PhotoSet:
+    photos: list[Photo]
+    references: References
+    kept: list[bytes]  # what `keep` made of each photo
+    short_sides: np.ndarray
+    digest: str  # of every photo's label and pixels
+    unreadable: list[str]
+
+
+def is_simulated(paths: Iterable[Path]) -> bool:
+    folders = {folder for path in paths for folder in path.resolve().parents[:3]}
+    return any((folder / SIMULATED).is_file() for folder in folders)
+
+
+def read_photos(
+    photos: Sequence[Photo],
+    min_side: int,
+    keep: Callable[[np.ndarray], bytes],
+    show: Callable[[int], None] = lambda done: None,
+) -> PhotoSet:
+    """Photos that cannot be read are left out and listed."""
+
+    def read(photo: Photo) -> tuple[Photo, bytes, Corners, int] | str:
+        try:
+            rgb = read_photo(photo.path, min_side)
+        except UnreadableError as error:
+            return str(error)
+        return photo, keep(rgb), Corners.of(rgb), min(rgb.shape[:2])
+
+    rows, unreadable = [], []
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        for done, outcome in enumerate(pool.map(read, photos), 1):
+            if isinstance(outcome, str):
+                unreadable.append(outcome)
+            else:
+                rows.append(outcome)
+            show(done)
+    found, kept, corners, sides = ([row[column] for row in rows] for column in range(4))
+    labels = np.array([photo.label for photo in found], int)
+    copies = find_copies(corners, labels)
+    lots = [(photo.label, photo.lot) if photo.lot else row for row, photo in enumerate(found)]
+    references = References(
+        labels,
+        np.array([photo.name for photo in found], str),
+        copies,
+        join(len(found), [*links(copies.tolist()), *links(lots)]),
+        np.ones(len(found), bool),
+    )
+    digest = sha256(labels.tobytes() + b"".join(corner.digest for corner in corners)).hexdigest()
+    return PhotoSet(found, references, kept, np.array(sides, int), digest, unreadable)

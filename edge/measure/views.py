@@ -1,0 +1,58 @@
+"""The square views of a photo that a network sees, in training and at the station alike."""
+
+import cv2
+import numpy as np
+
+CENTRE_SHARE = 224 / 256
+TILE_ROWS = 3  # along the shorter side
+MAX_TILE_COLUMNS = 6
+
+
+def resize(rgb: np.ndarray, width: int, height: int) -> np.ndarray:
+    if rgb.shape[0] < height or rgb.shape[1] < width:
+        return cv2.resize(rgb, (width, height), interpolation=cv2.INTER_CUBIC)
+    # Halving has a fast path in OpenCV; other ratios cost several times as much a pixel.
+    while rgb.shape[0] >= 2 * height and rgb.shape[1] >= 2 * width:
+        rows, columns = rgb.shape[0] // 2, rgb.shape[1] // 2
+        even = rgb[: 2 * rows, : 2 * columns]
+        rgb = cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)
+    return cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def shrink(rgb: np.ndarray, short_side: int) -> np.ndarray:
+    """The whole photo in its own shape; never enlarged."""
+    height, width = rgb.shape[:2]
+    scale = short_side / min(height, width)
+    return resize(rgb, round(width * scale), round(height * scale)) if scale < 1 else rgb
+
+
+def whole_view(rgb: np.ndarray, side: int) -> np.ndarray:
+    """The central square."""
+    span = max(1, round(min(rgb.shape[:2]) * CENTRE_SHARE))
+    top, left = ((length - span) // 2 for length in rgb.shape[:2])
+    return resize(rgb[top : top + span, left : left + span], side, side)
+
+
+def tile_grid(height: int, width: int) -> tuple[int, int]:
+    rows, columns = (
+        min(MAX_TILE_COLUMNS, round(TILE_ROWS * length / min(height, width)))
+        for length in (height, width)
+    )
+    return rows, columns
+
+
+def tile_views(rgb: np.ndarray, side: int) -> np.ndarray:
+    """Tiles that cover the photo to its edges, row by row."""
+    rows, columns = tile_grid(*rgb.shape[:2])
+    sheet = resize(rgb, columns * side, rows * side).reshape(rows, side, columns, side, 3)
+    return sheet.swapaxes(1, 2).reshape(-1, side, side, 3)
+
+
+def is_large(rgb: np.ndarray, side: int) -> bool:
+    """Whether its tiles would show detail that the whole view does not."""
+    return min(rgb.shape[:2]) >= 2 * side
+
+
+def decode_side(side: int) -> int:
+    """The shorter side beyond which no view gains anything."""
+    return TILE_ROWS * side
