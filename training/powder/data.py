@@ -49,7 +49,8 @@ def trimmed(wavelength_nm: np.ndarray) -> np.ndarray:
 
 def _mean_spectra(table: Table) -> tuple[np.ndarray, np.ndarray]:
     """Of the powder in each capture, found as the station finds it."""
-    wavelength_nm, means = np.empty(0), []
+    wavelength_nm = np.empty(0)
+    means: list[np.ndarray] = []
     with progress_bar("Reading captures", len(table)) as show:
         for row, capture in enumerate(listed_captures(table), 1):
             try:

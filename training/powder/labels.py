@@ -69,7 +69,7 @@ class Target:
         require_column(table, self.column)
         if not any(table.text(self.column)):
             raise ConfigError(f"{table.path}: `{self.column}` is empty.")
-        return table.numbers(self.column)
+        return table.numbers(self.column, empty=np.nan)
 
 
 def weighed(table: Table) -> np.ndarray | None:
@@ -86,7 +86,7 @@ def require_all_genuine(table: Table) -> None:
     """A guard trained on blends would pass them, so a forgotten --target must not get that far."""
     for column in table.columns:
         try:
-            values = table.numbers(column)
+            values = table.numbers(column, empty=np.nan)
         except UnreadableError:
             continue
         some, none = (values > 0).any(), (values == 0).any()

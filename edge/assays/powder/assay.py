@@ -25,6 +25,7 @@ from edge.reasons.station import UNREADABLE
 from edge.result import Figures, Finding
 from edge.verdict import GateError, Reason, Verdict
 
+MORE_SIGNAL = "scan more lines, or with more light"
 LARGEST_VALUE = 1e12  # far past any unit of a spectrum, and well within float32
 
 
@@ -41,6 +42,12 @@ class PowderAssay:
     @property
     def guard_only(self) -> bool:
         return self._head.precision is None
+
+    @property
+    def comfortable_limit_pct(self) -> float | None:
+        """The lowest limit at which nearly all genuine samples pass; None for a guard alone."""
+        precision = self._head.precision
+        return None if precision is None else precision.comfortable_limit_pct
 
     def check_limit(self, limit_pct: float | None) -> None:
         if limit_pct is None:
@@ -84,6 +91,8 @@ class PowderAssay:
         finding = self._judge(mean, limit_pct, patches.noise_of_mean, region.jitter(spectra))
         if OUTSIDE_GUARD in finding.reasons and guard.washed_out(mean):
             raise GateError(THIN_LAYER, "spread it as one deep, even layer")
+        if self.guard_only and guard.drowned_by(patches.noise_of_mean):
+            finding = _held(finding, SCAN_TOO_NOISY, MORE_SIGNAL)
         odd = patches.odd(guard)
         relative = np.zeros(odd.shape)
         if finding.figures.adulterant_pct is not None and self._head.precision is not None:
@@ -111,7 +120,8 @@ class PowderAssay:
         """`noise` and `jitter` tell how well a scan knows its own mean spectrum."""
         if not (np.abs(spectrum) < LARGEST_VALUE).all():
             raise GateError(UNREADABLE, "the spectrum holds values that are no measurement")
-        objection = self._head.guard.objection(spectrum, noise)
+        likeness = self._head.guard.check(spectrum, noise)
+        objection = likeness.objection
         precision, provenance = self._head.precision, self._model.provenance
         if precision is None:
             reason = OUTSIDE_GUARD if objection else LIKE_GENUINE
@@ -119,13 +129,14 @@ class PowderAssay:
         rows = spectrum[None] if jitter is None else np.vstack([spectrum, spectrum + jitter])
         estimates = self._model.run(rows.astype(np.float32))[:, 0].astype(np.float64)
         if not np.isfinite(estimates).all():
-            detail = objection or "the model gives no number for it"
-            return Finding((OUTSIDE_GUARD,), Figures(limit_pct=limit_pct), provenance, detail)
+            objection = objection or "the model gives no number for it"
+            return Finding((OUTSIDE_GUARD,), Figures(limit_pct=limit_pct), provenance, objection)
         estimate = float(estimates[0])
         if objection:
             figures = Figures(estimate_pct=estimate, limit_pct=limit_pct)
             return Finding((OUTSIDE_GUARD,), figures, provenance, objection)
-        interval = precision.around(estimate, float(np.linalg.norm(estimates - estimate)))
+        scan_error_pct = float(np.linalg.norm(estimates - estimate))
+        interval = precision.around(estimate, likeness.remoteness, scan_error_pct)
         reason = precision.rule(interval, limit_pct)
         detail = None
         if estimate < precision.detection_limit_pct and reason.verdict is Verdict.PASS:
@@ -160,7 +171,7 @@ def _with_pockets(finding: Finding, pockets: Pockets, limit_pct: float | None) -
     if pockets.over(limit_pct):
         return _held(finding, POCKET, f"the worst patch reads about {worst_pct:.0f}%")
     if not pockets.resolved:
-        return _held(finding, SCAN_TOO_NOISY, "scan more lines, or with more light")
+        return _held(finding, SCAN_TOO_NOISY, MORE_SIGNAL)
     return finding
 
 

@@ -60,6 +60,12 @@ class Cloud:
 
 
 @dataclass(frozen=True)
+class Likeness:
+    remoteness: float  # of the shape: 1 is the edge of the guard
+    objection: str | None  # why the spectrum is outside the guard
+
+
+@dataclass(frozen=True)
 class Guard:
     cloud: Cloud
     distance_limits: np.ndarray
@@ -84,22 +90,15 @@ class Guard:
             _scale_limits(spectra[sound]),
         )
 
-    def objection(self, spectrum: np.ndarray, noise: np.ndarray | None = None) -> str | None:
-        """Why the spectrum is outside the guard, or None."""
-        scale = scale_of(spectrum)
-        least, most = self.scale_limits
-        if not least[0] <= scale[0] <= most[0]:
-            return (
-                f"its mean is {scale[0]:.3g}, where {least[0]:.3g} to {most[0]:.3g} is usual; "
-                "check the material and the units"
-            )
-        if not least[1] <= scale[1] <= most[1]:
-            return (
-                f"its contrast is {np.exp(scale[1]):.3g}, where {np.exp(least[1]):.3g} to "
-                f"{np.exp(most[1]):.3g} is usual; check the material and the units"
-            )
-        excess = np.max(self.cloud.distances(shape_of(spectrum), noise) / self.distance_limits)
-        return None if excess <= 1 else f"its shape is {excess:.2f} times as far off as is allowed"
+    def check(self, spectrum: np.ndarray, noise: np.ndarray | None = None) -> Likeness:
+        """`noise` is the variance of the spectrum's shape by bin, where a scan tells it."""
+        distances = self.cloud.distances(shape_of(spectrum), noise)
+        remoteness = float(np.max(distances / self.distance_limits))
+        return Likeness(remoteness, self._objection(scale_of(spectrum), remoteness))
+
+    def drowned_by(self, noise: np.ndarray) -> bool:
+        """Noise widens the guard, and this much would let another material in."""
+        return bool(noise.sum() > np.trace(self.cloud.covariance(FLOORS[0])))
 
     def washed_out(self, reflectance: np.ndarray) -> bool:
         """Too dark and too flat, as over a black tray. A darker powder has deeper bands instead."""
@@ -107,6 +106,18 @@ class Guard:
         usual_mean, usual_log_contrast = self.scale_limits.mean(axis=0)
         flatter = np.exp(log_contrast - usual_log_contrast) * usual_mean < THIN_CONTRAST * mean
         return bool(0 < usual_mean < 1 and mean < self.scale_limits[0, 0] and flatter)
+
+    def _objection(self, scale: np.ndarray, remoteness: float) -> str | None:
+        means, log_contrasts = np.vstack([self.scale_limits, scale]).T
+        for name, (least, most, found) in (("mean", means), ("contrast", np.exp(log_contrasts))):
+            if not least <= found <= most:
+                return (
+                    f"its {name} is {found:.3g}, where {least:.3g} to {most:.3g} is usual; "
+                    "check the material and the units"
+                )
+        if remoteness <= 1:
+            return None
+        return f"its shape is {remoteness:.2f} times as far from them as is allowed"
 
 
 def mahalanobis(offsets: np.ndarray, precision: np.ndarray) -> np.ndarray:

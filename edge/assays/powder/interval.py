@@ -12,8 +12,12 @@ from edge.verdict import Reason
 KNOTS = 11
 PRIOR_ROWS = 20  # how many errors near a level it takes to outweigh the overall error
 LEAST_ERROR_PCT = 0.01  # float32 graphs and weighed references know nothing finer
+# The error is itself an estimate. At 1.96 times it, every second model would pass more than 2.5%
+# of the trays that lie exactly at the limit.
+LEAST_FACTOR = 2.15
 DETECTION_SIGMAS = 3.3
 BELOW_ZERO_SLOPE = 0.5
+USUAL_REMOTENESS = 0.55  # about nine in ten new samples lie nearer than this
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,9 @@ class Precision:
         errors = np.maximum(np.sqrt(local), LEAST_ERROR_PCT)
         # Student's t answers for few groups, the observed quantile for heavy tails.
         observed = np.quantile(np.sqrt(squared) / np.interp(truth, levels, errors), 0.95)
-        factor = max(student_quantile(0.975, len(np.unique(groups)) - 1), float(observed))
+        factor = max(
+            student_quantile(0.975, len(np.unique(groups)) - 1), float(observed), LEAST_FACTOR
+        )
         return cls(levels, errors, factor)
 
     @property
@@ -59,8 +65,12 @@ class Precision:
         """From this limit up, about 39 in 40 of the purest samples pass."""
         return 2 * self.least_limit_pct - float(self.levels_pct[0])
 
-    def around(self, estimate: float, scan_error_pct: float = 0.0) -> Interval:
+    def around(
+        self, estimate: float, remoteness: float = 0.0, scan_error_pct: float = 0.0
+    ) -> Interval:
+        """Wider for a spectrum near the edge of the guard, and for a noisy scan."""
         error = float(np.interp(estimate, self.levels_pct, self.errors_pct))
+        error *= max(remoteness / USUAL_REMOTENESS, 1)
         half = self.coverage_factor * math.hypot(error, scan_error_pct)
         # Nothing holds less than 0%, so an estimate below it has erred low, and the upper end
         # follows it more slowly. Otherwise one genuine tray in 40 would be wholly below 0.

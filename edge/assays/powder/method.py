@@ -13,7 +13,6 @@ from edge.assays.powder.guard import Cloud, Guard
 from edge.assays.powder.interval import Precision
 from edge.inference.method import Answers, Arrays, Design, Head
 from edge.reasons.powder import LIKE_GENUINE, OUTSIDE_GUARD
-from edge.verdict import Verdict
 
 GUARD_ONLY = "guard"  # the architecture of a model without an estimate
 
@@ -34,7 +33,11 @@ class PowderHead:
             cloud, np.array(thresholds["distance_limits"]), np.array(thresholds["scale_limits"])
         )
         interval = thresholds["interval"]
-        precision = interval and Precision(**{k: np.array(v) for k, v in interval.items()})
+        precision = interval and Precision(
+            np.array(interval["levels_pct"]),
+            np.array(interval["errors_pct"]),
+            interval["coverage_factor"],
+        )
         return cls(guard, precision, arrays["genuine_range"])
 
     def stored(self, validation: dict[str, float]) -> Head:
@@ -79,16 +82,19 @@ class PowderMethod:
 
     def answer(self, design: Design, head: Head, examples: Arrays, outputs: np.ndarray) -> Answers:
         fitted = PowderHead.read(head)
-        inside = np.array([fitted.guard.objection(row) is None for row in examples["spectra"]])
+        likenesses = [fitted.guard.check(spectrum) for spectrum in examples["spectra"]]
         precision = fitted.precision
         if precision is None:
-            return Answers(np.where(inside, LIKE_GENUINE.verdict.value, Verdict.REVIEW.value))
+            reasons = [OUTSIDE_GUARD if each.objection else LIKE_GENUINE for each in likenesses]
+            return Answers(np.array([reason.verdict.value for reason in reasons]))
         # A bundle has no limit of its own, so graphs are compared at one that it resolves well.
         limit_pct = precision.comfortable_limit_pct
         estimates = outputs[:, 0].astype(np.float64)
         reasons = [
-            precision.rule(precision.around(estimate), limit_pct) if usual else OUTSIDE_GUARD
-            for estimate, usual in zip(estimates.tolist(), inside, strict=True)
+            OUTSIDE_GUARD
+            if each.objection
+            else precision.rule(precision.around(estimate, each.remoteness), limit_pct)
+            for estimate, each in zip(estimates.tolist(), likenesses, strict=True)
         ]
         verdicts = np.array([reason.verdict.value for reason in reasons])
         return Answers(

@@ -18,6 +18,7 @@ WINDOWS = (1, 3)  # patches a side: the second sees a weak, wide pocket
 SIGMAS = 5.5  # with 2,000 windows, noise alone holds about one tray in 10,000
 POCKET_PCT, POCKET_SHARE = 50.0, 0.02
 QUIET_MAP_PCT = 1.5
+RIM_WEIGHT = 1 / 3  # a heap thins out at its rim, which changes the shape there
 ODD_BRIGHTNESS = 0.3  # the least change in a patch's brightness that packing does not explain
 
 
@@ -30,10 +31,15 @@ class Patches:
 
     @classmethod
     def of(cls, spectra: np.ndarray, region: Region) -> "Patches":
-        coarse = binned(spectra)
-        typical = np.median(coarse[region.core], axis=0)
-        seen = region.powder & coarse.any(axis=-1)
-        coarse = np.where(seen[..., None], coarse, typical)
+        everywhere = binned(spectra)
+        typical = np.median(everywhere[region.core], axis=0)
+        seen = region.powder & everywhere.any(axis=-1)
+        coarse = np.where(seen[..., None], everywhere, typical)
+        brightness = coarse.mean(axis=-1) / typical.mean()
+        if region.substrate.any():
+            substrate = np.median(everywhere[region.substrate], axis=0)
+            uncovered = (1 - brightness) / (1 - substrate.mean() / typical.mean())
+            coarse -= np.where(region.core, 0, uncovered.clip(0, 1))[..., None] * substrate
         # Offset and gain are projected out, not divided out, so a half-filled patch at the rim
         # counts for half rather than with doubled noise.
         shape = snv(typical)
@@ -41,7 +47,7 @@ class Patches:
         offsets = centred - (centred @ shape / len(shape))[..., None] * shape
         offsets = np.where(seen[..., None], offsets - np.median(offsets[region.core], axis=0), 0)
         noise = robust_sigma(offsets[region.core]) ** 2
-        return cls(offsets, coarse.mean(axis=-1) / typical.mean(), noise, region)
+        return cls(offsets, brightness, noise, region)
 
     @property
     def noise_of_mean(self) -> np.ndarray:
@@ -52,9 +58,10 @@ class Patches:
         change = self.brightness - 1
         allowed = max(ODD_BRIGHTNESS, SIGMAS * float(robust_sigma(change[self.region.core])))
         odd = (change > allowed) | (interior(self.region.powder) & (change < -allowed))
+        offsets = self.offsets * np.where(self.region.core, 1, RIM_WEIGHT)[..., None]
         for window in WINDOWS:
             precision = guard.cloud.precision(FLOORS[-1], self.noise / window**2)
-            distance = mahalanobis(_windowed(self.offsets, window), precision)
+            distance = mahalanobis(_windowed(offsets, window), precision)
             usual = distance[self.region.core]
             by_noise = np.median(usual) + SIGMAS * robust_sigma(usual)
             odd |= distance > np.hypot(by_noise, guard.distance_limits[-1])

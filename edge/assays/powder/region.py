@@ -27,6 +27,7 @@ class Region:
 
     powder: np.ndarray  # everything within the outline, dark spots included
     core: np.ndarray  # the measured patches of it that touch no substrate
+    substrate: np.ndarray
 
     def mean_spectrum(self, spectra: np.ndarray) -> np.ndarray:
         return spectra[self.core].mean(axis=0, dtype=np.float64)
@@ -59,7 +60,7 @@ def find_powder(grid: PatchGrid, spectra: np.ndarray) -> Region:
         raise GateError(THIN_LAYER, "spread it as one deep, even layer")
     if core.sum() < LEAST_PATCHES:
         raise GateError(NO_POWDER, f"it fills {core.sum()} patches, not {LEAST_PATCHES}")
-    return Region(powder, core)
+    return Region(powder, core, measured & ~powder & ~lit)
 
 
 def interior(mask: np.ndarray) -> np.ndarray:
