@@ -92,14 +92,13 @@ class CommandDesk:
         self._station = station
         self._send = send
         self._waiting: SimpleQueue[_Arrival | None] = SimpleQueue()
-        self._stopping = False
         self._thread = threading.Thread(target=self._work, name="mqtt-commands", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
-        self._stopping = True
+        """Answers the commands that are waiting. A station that has stopped refuses them."""
         if self._thread.is_alive():
             self._waiting.put(None)
             self._thread.join()
@@ -108,7 +107,7 @@ class CommandDesk:
         if not payload:  # how a retained message is cleared
             return
         arrival = _Arrival(payload[: MAX_COMMAND_BYTES + 1], retained)
-        if self._stopping:
+        if self._station.stopping.is_set():
             self._refuse(arrival, "stopping", "The station is stopping")
         elif self._waiting.qsize() >= MAX_WAITING:
             self._refuse(arrival, "busy", f"{MAX_WAITING} commands are already waiting")
@@ -122,7 +121,8 @@ class CommandDesk:
             except _RefusalError as refusal:
                 self._refuse(arrival, refusal.code, str(refusal))
             except HerbscreenError as error:
-                self._refuse(arrival, "failed", str(error))
+                stopping = self._station.stopping.is_set()
+                self._refuse(arrival, "stopping" if stopping else "failed", str(error))
             except Exception:
                 log.exception("A command failed")
                 self._refuse(arrival, "failed", "An internal error is in the station's log")
@@ -131,14 +131,13 @@ class CommandDesk:
         if arrival.retained:
             raise _RefusalError("retained", "A retained command is never executed")
         command = _parse(arrival.payload)
-        _check_expiry(command, arrival)
-        if self._stopping:
-            raise _RefusalError("stopping", "The station is stopping")
-        if not claim_command(self._station.db, command.id):
-            raise _RefusalError("repeated", "A command with this id was already taken")
-        return self._station.screen(
-            Declaration(**command.model_dump(include=set(Declaration.model_fields)))
-        )
+        declaration = Declaration(**command.model_dump(include=set(Declaration.model_fields)))
+        # The wait for the station's turn counts towards the expiry.
+        with self._station.busy("screening", declaration):
+            _check_expiry(command, arrival)
+            if not claim_command(self._station.db, command.id):
+                raise _RefusalError("repeated", "A command with this id was already taken")
+            return self._station.screen(declaration)
 
     def _answer(self, arrival: _Arrival, result: Result) -> None:
         self._send(

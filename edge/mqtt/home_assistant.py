@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from importlib.metadata import version
 
 from edge.mqtt.connection import Outgoing
@@ -14,7 +15,7 @@ PERCENT = {"unit_of_measurement": "%", **MEASUREMENT}
 BINARY = {"platform": "binary_sensor", "device_class": "problem"}
 
 # name: (topic, template, options). Home Assistant shows the text `None` as unknown.
-ENTITIES: dict[str, tuple[str, str, dict[str, object]]] = {
+ENTITIES: dict[str, tuple[str, str, Mapping[str, object]]] = {
     "Verdict": (
         "result",
         "value_json.verdict",

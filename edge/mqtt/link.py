@@ -122,7 +122,7 @@ class MqttLink:
         while connection.messages:
             message = connection.messages.popleft()
             if self._config.commands and message.topic == self._topics.of("command"):
-                self._desk.submit(message.payload, message.retain)
+                self._desk.submit(bytes(message.payload), message.retain)
 
     def _reply(self, reply: Reply) -> None:
         self._replies.append(Outgoing(self._topics.of("reply"), reply.model_dump_json().encode()))

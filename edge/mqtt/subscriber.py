@@ -40,7 +40,7 @@ def listening(
                 message = connection.messages.popleft()
                 # amqtt also sends what is retained for other clients' subscriptions.
                 if any(topic_matches_sub(topic, message.topic) for topic in filters):
-                    hear(message.topic, message.payload)
+                    hear(message.topic, bytes(message.payload))
             connection.poll(bell=bell)
         connection.say_goodbye()
 

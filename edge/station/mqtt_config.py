@@ -57,16 +57,16 @@ class MqttConfig(Settings):
     def broker_port(self) -> int:
         return self.port or (8883 if self.tls else 1883)
 
-    def read_password(self) -> bytes | None:
+    def read_password(self) -> str | None:
         if self.password_env:
-            if password := os.environb.get(self.password_env.encode()):
+            if password := os.environ.get(self.password_env):
                 return password
             # Not named, in case the password itself was typed there.
             raise ConfigError("mqtt.password_env names an environment variable that is not set")
         if self.password_file is None:
             return None
         try:
-            return self.password_file.read_text(encoding="utf-8-sig").rstrip("\n").encode()
+            return self.password_file.read_text(encoding="utf-8-sig").rstrip("\n")
         except OSError as error:
             raise ConfigError(f"Cannot read mqtt.password_file: {error}") from error
         except UnicodeError:

@@ -22,6 +22,8 @@ class RecordsOnlyStation:
         self.results = Results(db, 1)
         self.outbox = Outbox(db)
         self.config = SimpleNamespace(station="s1", simulated=False)
+        self.stopping = threading.Event()
+        self.turn = threading.RLock()
         self.tray_done = threading.Event()
         self.tray_done.set()
         self.screened = []
@@ -33,6 +35,9 @@ class RecordsOnlyStation:
 
     def subscribe_health(self, callback):
         self.health_callbacks.append(callback)
+
+    def busy(self, *_):
+        return self.turn
 
     def health(self):
         return make_health(queue_depth=self.outbox.depth())

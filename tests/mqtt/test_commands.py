@@ -123,6 +123,15 @@ def test_a_slow_tray_holds_up_no_message_and_commands_behind_it_expire(
 
 
 @pytest.mark.usefixtures("link")
+def test_a_command_expires_while_another_user_has_the_station(client, station):
+    expires = time.time() + 0.3
+    with station.turn:
+        client.send(TOPIC, command(expires=expires))
+        wait_for(lambda: time.time() > expires)
+    assert (errors(client, 1), station.screened) == (["expired"], [])
+
+
+@pytest.mark.usefixtures("link")
 @pytest.mark.parametrize("error", [StorageError("disk full"), KeyError("bug")])
 def test_a_failure_is_answered_and_the_next_command_is_heard(client, station, monkeypatch, error):
     def fail(_):

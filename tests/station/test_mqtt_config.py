@@ -51,7 +51,7 @@ def test_unsafe_or_mistyped_settings_are_refused(tmp_path, typed, cause):
 @pytest.mark.parametrize("saved", [b" p w", b" p w\n", b"\xef\xbb\xbf p w\r\n\r\n"])
 def test_a_password_file_as_editors_save_it(tmp_path, saved):
     (tmp_path / "secret").write_bytes(saved)
-    assert load(tmp_path, username="qc", password_file="secret").read_password() == b" p w"
+    assert load(tmp_path, username="qc", password_file="secret").read_password() == " p w"
 
 
 def test_a_missing_password_is_an_error_that_does_not_repeat_what_was_typed(tmp_path):
