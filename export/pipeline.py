@@ -3,18 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
+from rich.console import Console
 
-from edge.assays.methods import method_for
+from drivers.errors import HerbscreenError
 from edge.inference.bundle import Bundle, require_free
 from edge.inference.contents import Contents, Deployed, Source
-from edge.inference.known import KnownAnswers, distances
-from edge.inference.manifest import TARGETS, Target
+from edge.inference.known import distances
+from edge.inference.manifest import TARGETS, Precision, Target
 from edge.inference.method import Trained
 from edge.inference.onnx_runtime import OnnxRunner
-from edge.inference.runner import run_all
 from edge.inference.writer import write_bundle
+from export import recipes, sample
+from export.simplify import simplify
+from export.table import print_trials
+from export.tensorrt_rules import violations
+from export.trials import Trials
+
+Choice = Literal["auto"] | Precision
+SPOT_CHECKS = 4
 
 
 def export_bundle(
@@ -22,7 +31,7 @@ def export_bundle(
     out: Path,
     *,
     targets: Sequence[Target] = TARGETS,
-    precision: str = "auto",
+    precision: Choice = "auto",
     shipped: bool = False,
     attachments: Mapping[str, bytes] | None = None,
     outputs: np.ndarray | None = None,
@@ -30,23 +39,59 @@ def export_bundle(
     """`outputs` are the trained model's on every example, if training already has them."""
     require_free(out)
     design = replace(trained.design, demo_only=trained.design.demo_only or shipped)
-    method = method_for(design.assay)
-    rows = np.arange(method.count(trained.examples))
-    runner = OnnxRunner(trained.graph)
-    if outputs is None:
-        outputs = run_all(runner.run, method.inputs(design, trained.examples, rows))
-    inputs = np.stack(list(method.inputs(design, trained.examples, rows[[0, -1]])))
-    if shipped:
-        inputs = np.full_like(inputs, inputs.mean()) if inputs.dtype == np.uint8 else inputs
-    tolerance = 0.01 * distances(outputs, outputs.mean(axis=0)).mean()
-    known = KnownAnswers(inputs, runner.run(inputs), np.asarray(tolerance))
-    head = method.fit(design, trained.examples, outputs)
-    deployed = Deployed(trained.graph, "fp32", head, known, outputs, {})
-    contents = Contents(
-        design,
-        dict.fromkeys(["onnxruntime"] if shipped else targets, deployed),
-        None if shipped else Source(trained, outputs, rows[::5]),
-        "it is shipped with one small graph" if shipped else None,
-        attachments or {},
-    )
+    source = _source(replace(trained, design=design), outputs)
+    cpu_only = "it is shipped with one small graph" if shipped else None
+    start = Contents(design, {}, source, cpu_only, attachments or {})
+    contents = _with_graphs(start, targets, precision, shipped, Console(stderr=True))
+    return write_bundle(replace(contents, source=None) if shipped else contents, out)
+
+
+def export_again(folder: Path, out: Path, targets: Sequence[Target], precision: Choice) -> Bundle:
+    """The other target's graph is carried over."""
+    require_free(out)
+    contents = _with_graphs(Bundle(folder).contents(), targets, precision, False, Console())
     return write_bundle(contents, out)
+
+
+def _source(trained: Trained, outputs: np.ndarray | None) -> Source:
+    rows, inputs = sample.draw(trained, SPOT_CHECKS)
+    expected = OnnxRunner(trained.graph).run(inputs)
+    trained = replace(trained, graph=simplify(trained.graph, inputs[:1]))
+    if outputs is None:
+        outputs = sample.run_examples(trained, trained.graph, "Running the trained model")
+    if not np.isfinite(outputs).all():
+        raise HerbscreenError("The trained model's outputs are not finite. Train it again.")
+    if not distances(outputs[rows], expected).max() <= 0.01 * sample.spread(outputs):
+        raise HerbscreenError("The graph for export does not give the trained model's outputs.")
+    return Source(trained, outputs.astype(np.float32))
+
+
+def _with_graphs(
+    contents: Contents,
+    targets: Sequence[Target],
+    precision: Choice,
+    shipped: bool,
+    console: Console,
+) -> Contents:
+    assert contents.source
+    graph = contents.source.trained.graph
+    cpu_only = contents.cpu_only
+    if broken := violations(graph):
+        cpu_only = f"TensorRT cannot take it, as {' and '.join(broken)}"
+    wanted = [target for target in targets if target == "onnxruntime" or not cpu_only]
+    if "onnxruntime" not in (*wanted, *contents.deployed):
+        wanted.append("onnxruntime")  # enrolment and evaluation always run on the CPU
+    trials = Trials(contents.source, shipped)
+
+    def deploy(target: Target) -> Deployed:
+        if precision != "auto" and target in targets:
+            offered = recipes.FASTEST_FIRST[target]
+            return trials.only(target, next(r for r in offered if r.precision == precision))
+        if shipped:
+            return trials.best(target, recipes.plan_for_size(graph))
+        return trials.best(target, recipes.plan(target, graph, trials.inputs[:1]))
+
+    deployed = {**contents.deployed, **{target: deploy(target) for target in dict.fromkeys(wanted)}}
+    contents = replace(contents, deployed=deployed, cpu_only=cpu_only)
+    print_trials(trials.log, contents, console)
+    return contents

@@ -33,11 +33,14 @@ class Bundle:
     def has_examples(self) -> bool:
         return EXAMPLES in self.manifest.sha256
 
+    @property
+    def engine_id(self) -> str:
+        """Enrolment keeps it. Training on other samples changes it, even with the same network."""
+        files = self.manifest.graphs["tensorrt"].file, "tensorrt.known.npz"
+        return checksum("".join(self.manifest.sha256[file] for file in files).encode())
+
     def graph(self, target: Target) -> bytes:
         return self._read(self.manifest.graphs[target].file)
-
-    def graph_checksum(self, target: Target) -> str:
-        return self.manifest.sha256[self.manifest.graphs[target].file]
 
     def head(self, target: Target) -> Head:
         entry = self.manifest.graphs[target]
@@ -65,7 +68,7 @@ class Bundle:
         return Contents(
             self.design,
             {target: self._deployed(target) for target in self.manifest.graphs},
-            Source(trained, **self._arrays(TRAINED_OUTPUTS)),
+            Source(trained, self._arrays(TRAINED_OUTPUTS)["outputs"]),
             self.manifest.cpu_only,
             {
                 file.removeprefix(ATTACHMENTS): self._read(file)

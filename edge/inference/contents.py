@@ -29,7 +29,6 @@ class Source:
 
     trained: Trained
     outputs: np.ndarray  # on every example
-    check_rows: np.ndarray
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A bundle loaded on one back end."""
 
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import get_args
 
@@ -7,6 +8,9 @@ import numpy as np
 
 from drivers.errors import ConfigError
 from edge.inference.bundle import Bundle
+from edge.inference.engine_cache import EngineCache
+from edge.inference.engine_runner import EngineRunner
+from edge.inference.gpu import Gpu, GpuError
 from edge.inference.manifest import Target
 from edge.inference.onnx_runtime import OnnxRunner, require_cuda
 from edge.inference.runner import Backend, Runner
@@ -43,10 +47,35 @@ def load_model(folder: Path | str, backend: str = "cpu", engine_cache: Path | No
         raise ConfigError(f"The back end is one of {', '.join(get_args(Backend))}, not {backend}.")
     bundle = Bundle(folder)
     if backend == "tensorrt":
-        raise ConfigError("The tensorrt back end is missing.")
+        with closing(Gpu()) as gpu:  # even a model that cannot use it must not hide its absence
+            cache = EngineCache(engine_cache, gpu)
+        if not bundle.manifest.cpu_only:
+            return _on_engine(bundle, cache)
     if backend == "cuda":
         require_cuda()
-    if bundle.manifest.cpu_only:
-        backend = "cpu"
-    target: Target = "onnxruntime" if backend == "cpu" else "tensorrt"
-    return Model(bundle, target, backend, OnnxRunner(bundle.graph(target), cuda=backend == "cuda"))
+        if not bundle.manifest.cpu_only:
+            require_graph(bundle, "tensorrt")
+            return Model(
+                bundle, "tensorrt", "cuda", OnnxRunner(bundle.graph("tensorrt"), cuda=True)
+            )
+    return Model(bundle, "onnxruntime", "cpu", OnnxRunner(bundle.graph("onnxruntime")))
+
+
+def require_graph(bundle: Bundle, target: Target) -> None:
+    if target not in bundle.manifest.graphs:
+        raise ConfigError(
+            f"The model in {bundle.folder} has no graph for {target}. Add one with "
+            f"`edge-cli export {bundle.folder} --out NEW --target {target}`."
+        )
+
+
+def _on_engine(bundle: Bundle, cache: EngineCache) -> Model:
+    require_graph(bundle, "tensorrt")
+    try:
+        with ExitStack() as on_failure:
+            runner = on_failure.enter_context(closing(EngineRunner(cache.load(bundle))))
+            model = Model(bundle, "tensorrt", "tensorrt", runner)
+            on_failure.pop_all()
+    except GpuError as error:
+        raise cache.unusable(bundle, f"does not run ({error})") from error
+    return model

@@ -37,7 +37,5 @@ def extend_bundle(
         head = method.fit(design, examples, outputs)
         deployed[target] = replace(before, outputs=outputs, head=head)
     graph = old.source.trained.graph
-    source = Source(
-        Trained(design, graph, examples), grown(graph, old.source.outputs), old.source.check_rows
-    )
+    source = Source(Trained(design, graph, examples), grown(graph, old.source.outputs))
     return write_bundle(replace(old, design=design, deployed=deployed, source=source), out)

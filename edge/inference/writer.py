@@ -51,7 +51,7 @@ def _files(contents: Contents) -> Iterator[tuple[str, bytes]]:
     source = contents.source
     if source:
         yield TRAINED_GRAPH, source.trained.graph
-        yield TRAINED_OUTPUTS, _npz({"outputs": source.outputs, "check_rows": source.check_rows})
+        yield TRAINED_OUTPUTS, _npz({"outputs": source.outputs})
         yield EXAMPLES, _npz(source.trained.examples)
     for target, deployed in contents.deployed.items():
         if (name := _graph_file(contents, target)) != TRAINED_GRAPH:

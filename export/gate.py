@@ -1,0 +1,146 @@
+"""Holds a graph against the trained model, input by input, as the station would judge them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from drivers.errors import HerbscreenError
+from edge.assays.methods import method_for
+from edge.inference.contents import Source
+from edge.inference.method import Answers
+
+FOLDS = 5
+CHECK_INPUTS = 400
+LEAST_GROUPS = 25
+DIFFERING_SHARE = 0.01
+RMSE_SHARE = 0.2
+
+
+class GateRefusedError(HerbscreenError):
+    """A graph or engine that does not answer as the trained model does."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    inputs: int
+    verdicts_differ: int
+    top1_differ: int
+    new_wrong_passes: int
+    estimate_shift: float | None  # the largest, as a share of the cross-validated RMSE
+    score: float | None
+    held_out: bool
+
+    def faults(self) -> Iterator[str]:
+        allowed = max(1, int(DIFFERING_SHARE * self.inputs))
+        for what, count in (("verdicts", self.verdicts_differ), ("top answers", self.top1_differ)):
+            if count > allowed:
+                yield f"{count} of {self.inputs} {what} differ, and {allowed} may"
+        if self.new_wrong_passes:
+            yield f"{self.new_wrong_passes} wrongly declared input(s) newly pass"
+        if self.estimate_shift is not None and not self.estimate_shift <= RMSE_SHARE:
+            yield (
+                f"an estimate moves by {self.estimate_shift:.0%} of the cross-validated RMSE, "
+                f"and {RMSE_SHARE:.0%} is allowed"
+            )
+
+
+@dataclass(frozen=True)
+class _Split:
+    fitted: np.ndarray
+    checked: np.ndarray
+
+
+class Gate:
+    """A head recognises the rows that it was fitted on through almost any graph. So each check
+    input is judged by a head fitted without it, and without the rest of its group."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._design, self._examples = source.trained.design, source.trained.examples
+        self._method = method_for(self._design.assay)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The check inputs, among the examples."""
+        return np.concatenate([split.checked for split in self._reference[0]])
+
+    def require(self, outputs: np.ndarray, checked: np.ndarray) -> Comparison:
+        found = self.compare(outputs, checked)
+        if faults := list(found.faults()):
+            raise GateRefusedError("; ".join(faults))
+        return found
+
+    def compare(self, outputs: np.ndarray, checked: np.ndarray) -> Comparison:
+        """`outputs` are what the graph's head is fitted on, and `checked` are those of `rows`."""
+        if not (np.isfinite(outputs).all() and np.isfinite(checked).all()):
+            raise GateRefusedError("its outputs are not finite")
+        splits, expected = self._reference
+        seen = outputs.copy()
+        seen[self.rows] = checked
+        found = expected
+        if not np.array_equal(seen, self._source.outputs):
+            found = [self._answers(split, outputs, seen) for split in splits]
+        pairs = list(zip(expected, found, strict=True))
+        shifts = [_estimate_shift(*pair) for pair in pairs if pair[0].estimates is not None]
+        scores = [np.full(len(new.verdicts), new.score) for new in found if new.score is not None]
+        return Comparison(
+            inputs=len(checked),
+            verdicts_differ=sum(int(np.sum(old.verdicts != new.verdicts)) for old, new in pairs),
+            top1_differ=sum(int(np.sum(old.top1 != new.top1)) for old, new in pairs),
+            new_wrong_passes=sum(_new_wrong_passes(*pair) for pair in pairs),
+            estimate_shift=float(np.max(shifts)) if shifts else None,
+            score=float(np.concatenate(scores).mean()) if scores else None,
+            held_out=len(splits[0].fitted) < len(outputs),
+        )
+
+    @cached_property
+    def _reference(self) -> tuple[list[_Split], list[Answers]]:
+        """The strictest splits that leave enough to fit on, and the trained model's answers."""
+        outputs = self._source.outputs
+        rows = np.arange(len(outputs))
+        groups = self._examples.get("groups", rows)
+        for units in (groups, rows) if len(np.unique(groups)) >= LEAST_GROUPS else (rows,):
+            splits = _splits(units)
+            with suppress(HerbscreenError):
+                return splits, [self._answers(split, outputs, outputs) for split in splits]
+        whole = _Split(rows, spread_over(rows, CHECK_INPUTS))
+        return [whole], [self._answers(whole, outputs, outputs)]
+
+    def _answers(self, split: _Split, outputs: np.ndarray, seen: np.ndarray) -> Answers:
+        method, design, examples = self._method, self._design, self._examples
+        head = method.fit(design, method.select(examples, split.fitted), outputs[split.fitted])
+        checked = method.select(examples, split.checked)
+        return method.answer(design, head, checked, seen[split.checked])
+
+
+def spread_over(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
+
+
+def _splits(groups: np.ndarray) -> list[_Split]:
+    """Deals out groups in their order, which keeps each class on both sides. A small set needs
+    several folds to give enough check inputs, and can afford them."""
+    _, first, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    fold_of_row = first.argsort().argsort()[group_of_row] % FOLDS
+    splits, wanted = [], CHECK_INPUTS
+    for fold in np.unique(fold_of_row):
+        if wanted > 0:
+            checked = spread_over(np.flatnonzero(fold_of_row == fold), wanted)
+            splits.append(_Split(np.flatnonzero(fold_of_row != fold), checked))
+            wanted -= len(checked)
+    return splits
+
+
+def _new_wrong_passes(old: Answers, new: Answers) -> int:
+    if old.wrong_passes is None or new.wrong_passes is None:
+        return 0
+    return int((new.wrong_passes & ~old.wrong_passes).any(axis=1).sum())
+
+
+def _estimate_shift(old: Answers, new: Answers) -> float:
+    assert old.estimates is not None
+    assert new.estimates is not None
+    return np.abs(new.estimates - old.estimates).max() / max(old.rmse or 0, 1e-9)

@@ -1,0 +1,47 @@
+"""What export tried, for the terminal."""
+
+from rich.console import Console
+from rich.table import Table
+
+from edge.inference.contents import Contents
+from export.trials import Trial
+
+COLUMNS = ("Size MB", "Latency ms", "Drift", "Accuracy", "Differ")
+
+
+def print_trials(trials: list[Trial], contents: Contents, console: Console) -> None:
+    table = Table("Target", "Precision", box=None, pad_edge=False)
+    for column in COLUMNS:
+        table.add_column(column, justify="right")
+    table.add_column("")
+    notes = []
+    for trial in trials:
+        word, _, why = trial.outcome.partition(": ")
+        table.add_row(trial.target, trial.recipe.name, *_figures(trial), word)
+        if why:
+            notes.append(f"{trial.target} {trial.recipe.name}: {why}.")
+    if any(trial.comparison and not trial.comparison.held_out for trial in trials):
+        notes.append("With so few samples none could be held out, so the gate is a weak check.")
+    if contents.cpu_only:
+        notes.append(f"This model runs on the CPU only: {contents.cpu_only}.")
+    console.print(table, width=100, crop=False)
+    console.print(*notes, sep="\n", markup=False, highlight=False, soft_wrap=True)
+
+
+def _figures(trial: Trial) -> list[str]:
+    found = trial.comparison
+    cells = [
+        trial.graph and f"{len(trial.graph) / 1e6:.2f}",
+        trial.latency_ms and f"{trial.latency_ms:.2f}",
+        trial.drift is not None and f"{trial.drift:.1%}",
+        _score(trial),
+        found and f"{max(found.verdicts_differ, found.top1_differ)}/{found.inputs}",
+    ]
+    return [cell if isinstance(cell, str) else "-" for cell in cells]
+
+
+def _score(trial: Trial) -> str | None:
+    found = trial.comparison
+    if found is None or found.score is None:
+        return None
+    return f"{found.score:.1%}" if found.estimate_shift is None else f"RMSE {found.score:.3g}"

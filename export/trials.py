@@ -1,0 +1,147 @@
+"""Tries recipes for one target, cheapest test first, until one passes the gate."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edge.assays.methods import method_for
+from edge.inference.contents import Deployed, Source
+from edge.inference.known import distances
+from edge.inference.manifest import Target
+from edge.inference.method import Head
+from edge.inference.onnx_runtime import OnnxRunner
+from export import sample
+from export.gate import Comparison, Gate, GateRefusedError, spread_over
+from export.recipes import FP32, GPU_FP16, Recipe
+from export.tensorrt_rules import violations
+
+LEAST_SPEED_UP = 1.2
+HOPELESS_DRIFT = 0.3
+
+
+@dataclass
+class Trial:
+    """One row of the table."""
+
+    target: Target
+    recipe: Recipe
+    outcome: str = ""
+    graph: bytes | None = None
+    latency_ms: float | None = None
+    drift: float | None = None  # the outputs' error, as a share of their spread
+    comparison: Comparison | None = None
+
+
+class Trials:
+    def __init__(self, source: Source, shipped: bool) -> None:
+        self.log: list[Trial] = []
+        self._source, self._trained, self._shipped = source, source.trained, shipped
+        self._gate = Gate(source)
+        self._spread = sample.spread(source.outputs)
+        self._rows, self.inputs = sample.draw(self._trained, sample.CALIBRATION_INPUTS)
+
+    def best(self, target: Target, plan: dict[Recipe, str | None]) -> Deployed:
+        """The first recipe of the plan that is worth having and passes."""
+        chosen = None
+        for recipe, reason in plan.items():
+            trial = self._start(target, recipe)
+            if reason or (chosen and target == "tensorrt" and recipe is not FP32):
+                trial.outcome = f"not tried: {reason or 'slower'}"
+                continue
+            try:
+                self._measure(trial)
+                if chosen is None:
+                    self._require_worth(trial)
+                    chosen = self._deploy(trial)
+            except GateRefusedError as refusal:
+                trial.outcome = f"refused: {refusal}"
+        assert chosen, "every plan holds FP32, which is the trained model itself"
+        self._score_fp32(target)
+        return chosen
+
+    def only(self, target: Target, recipe: Recipe) -> Deployed:
+        trial = self._start(target, recipe)
+        trial.graph = recipe.make(self._trained.graph, self.inputs)
+        if trial.graph is None:
+            trial.outcome = "not made: every layer of this model must stay in FP32"
+            return self.only(target, FP32)
+        try:
+            self._measure(trial)
+            return self._deploy(trial)
+        except GateRefusedError as refusal:
+            raise GateRefusedError(
+                f"The {recipe.name} graph for {target} is refused: {refusal}. Nothing was written. "
+                "Use a higher precision, or auto."
+            ) from refusal
+
+    def _start(self, target: Target, recipe: Recipe) -> Trial:
+        self.log.append(Trial(target, recipe))
+        return self.log[-1]
+
+    def _measure(self, trial: Trial) -> None:
+        graph = trial.graph = trial.graph or trial.recipe.make(self._trained.graph, self.inputs)
+        if graph is None:
+            raise GateRefusedError("no layer of this model can take it")
+        if trial.target == "tensorrt" and (broken := violations(graph)):
+            raise GateRefusedError(f"TensorRT cannot build it, as {' and '.join(broken)}")
+        if trial.target == "onnxruntime":
+            (trial.latency_ms,) = sample.latencies_ms([graph], self.inputs[:1])
+        if trial.recipe is not FP32:
+            few = spread_over(np.arange(len(self._rows)), sample.TRIAL_INPUTS)
+            outputs = OnnxRunner(graph).run(self.inputs[few])
+            errors = distances(outputs, self._source.outputs[self._rows[few]])
+            trial.drift = errors.mean() / self._spread
+
+    def _require_worth(self, trial: Trial) -> None:
+        """Spares the run over every example."""
+        assert trial.graph
+        if not (trial.drift or 0) <= HOPELESS_DRIFT:
+            raise GateRefusedError("its outputs drift too far")
+        if trial.latency_ms is not None and trial.recipe.computes_lower and not self._shipped:
+            ours, fp32 = sample.latencies_ms([trial.graph, self._trained.graph], self.inputs[:1])
+            if ours * LEAST_SPEED_UP > fp32:
+                raise GateRefusedError("it is hardly faster than FP32")
+
+    def _deploy(self, trial: Trial) -> Deployed:
+        graph, recipe, trained = trial.graph, trial.recipe, self._trained
+        assert graph
+        if recipe is FP32:
+            outputs, head = self._source.outputs, self._trained_head
+        else:
+            outputs = self._outputs(trial, graph)
+            trial.comparison = self._gate.compare(outputs, outputs[self._gate.rows])
+            if faults := list(trial.comparison.faults()):
+                raise GateRefusedError("; ".join(faults))
+            head = self._fit(outputs)
+        trial.outcome = "chosen"
+        inputs = sample.known_inputs(self.inputs, self._source.outputs[self._rows], self._shipped)
+        least = recipe.known_tolerance * self._spread
+        known = sample.known_answers(graph, trained.graph, inputs, least)
+        figures = asdict(trial.comparison) if trial.comparison else {}
+        return Deployed(graph, recipe.precision, head, known, outputs, figures)
+
+    def _outputs(self, trial: Trial, graph: bytes) -> np.ndarray:
+        """A CPU computes an FP16 graph in FP32, slowly, and comes no nearer to the GPU's outputs
+        than the trained model does. So only the check inputs go through it."""
+        title = f"Checking {trial.recipe.name} for {trial.target}"
+        if trial.recipe is not GPU_FP16:
+            return sample.run_examples(self._trained, graph, title)
+        outputs = self._source.outputs.copy()
+        outputs[self._gate.rows] = sample.run_examples(self._trained, graph, title, self._gate.rows)
+        return outputs
+
+    def _score_fp32(self, target: Target) -> None:
+        """Gives the table its yardstick, once the gate has had to work that out anyway."""
+        if any(trial.comparison for trial in self.log):
+            (fp32,) = (t for t in self.log if t.target == target and t.recipe is FP32)
+            outputs = self._source.outputs
+            fp32.comparison = self._gate.compare(outputs, outputs[self._gate.rows])
+
+    @cached_property
+    def _trained_head(self) -> Head:
+        return self._fit(self._source.outputs)
+
+    def _fit(self, outputs: np.ndarray) -> Head:
+        design = self._trained.design
+        return method_for(design.assay).fit(design, self._trained.examples, outputs)
