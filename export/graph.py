@@ -109,7 +109,9 @@ class Graph:
         }
 
     def shapes(self, tensors: Iterable[str], batch: np.ndarray) -> dict[str, tuple[int, ...]]:
-        return {name: value.shape for name, value in self.tracer(tensors)(batch).items()}
+        names = list(tensors)
+        values = self.tracer(names)(batch)
+        return {name: values[name].shape for name in names}
 
 
 def needed_for(tensors: Iterable[str], nodes: Sequence[Node]) -> list[Node]:

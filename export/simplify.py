@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from export.graph import Graph, Node
+from export.graph import Graph, Node, attributes
 
 LAYOUT = {"Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Slice", "Split", "Gather"}
+ELEMENTWISE = {"Add", "Sub", "Mul", "Div", "Erf", "Relu", "Sigmoid", "Tanh"}
 
 
 def simplify(serialized: bytes, example: np.ndarray) -> bytes:
@@ -16,6 +17,8 @@ def simplify(serialized: bytes, example: np.ndarray) -> bytes:
     _cast_first(graph)
     for node in graph.nodes[:]:
         _fold_scale(graph, node)
+    for node in graph.nodes[:]:
+        _pick_token_early(graph, node, example)
     return graph.serialize()
 
 
@@ -68,6 +71,40 @@ def _fold_scale(graph: Graph, product: Node) -> None:
     add.input[:] = [product.output[0], graph.constant(bias * scale)]
     add.output[0] = times.output[0]
     graph.nodes = [node for node in graph.nodes if node is not times]
+
+
+def _pick_token_early(graph: Graph, pick: Node, example: np.ndarray) -> None:
+    """Where only the class token is wanted, the last layers need not compute the others."""
+    index = graph.weights.get(pick.input[1]) if pick.op_type == "Gather" else None
+    if index is None or index.ndim or attributes(pick).get("axis") != 1:
+        return
+    tail = {pick.output[0]}
+    for node in reversed(graph.nodes):
+        readers = {reader.output[0] for reader in graph.consumers(node.output[0])}
+        if readers and readers <= tail and _keeps_tokens_apart(graph, node):
+            tail.add(node.output[0])
+    read = {
+        name for node in graph.nodes if node.output[0] in tail for name in graph.variables(node)
+    }
+    sizes = {(len(shape), *shape[1:2]) for shape in graph.shapes(read - tail, example).values()}
+    if len(tail) == 1 or len(sizes) != 1 or min(sizes)[0] != 3 or min(sizes)[1] == 1:
+        return
+    picked: dict[str, str] = {}
+    for node in graph.take_nodes():
+        if node.output[0] in tail:
+            for name in sorted(set(graph.variables(node)) - tail - set(picked)):
+                picked[name] = graph.append("Gather", [name, graph.constant(index[None])], axis=1)
+            node.input[:] = [picked.get(name, name) for name in node.input]
+        graph.nodes.append(node)
+    pick.input[1] = graph.constant(np.int64(0))
+
+
+def _keeps_tokens_apart(graph: Graph, node: Node) -> bool:
+    ranks = [graph.weights[name].ndim for name in node.input if name in graph.weights]
+    if node.op_type == "MatMul":
+        return ranks == [2] and node.input[1] in graph.weights
+    last_axis = node.op_type == "LayerNormalization" and attributes(node).get("axis", -1) == -1
+    return (last_axis or node.op_type in ELEMENTWISE) and max(ranks, default=0) <= 1
 
 
 def vector_of(graph: Graph, node: Node, length: int) -> np.ndarray | None:

@@ -70,6 +70,22 @@ def test_simplifying_keeps_the_outputs_and_is_stable(network):
     assert kinds(simplify(simple, PHOTOS[:1])) == kinds(simple)
 
 
+def test_only_the_class_token_goes_through_the_last_layers():
+    class FirstToken(torch.nn.Module):
+        def forward(self, tokens):
+            return tokens[:, 0]
+
+    traced = to_onnx(transformer()[:-1].append(FirstToken()), PHOTOS[:1], dynamic_batch=False)
+    simple = simplify(traced, PHOTOS[:1])
+    np.testing.assert_allclose(
+        OnnxRunner(simple).run(PHOTOS), OnnxRunner(traced).run(PHOTOS), atol=1e-4
+    )
+    graph = Graph(simple)
+    (activation,) = (node.output[0] for node in graph.nodes if node.op_type == "Erf")
+    assert graph.shapes([activation], PHOTOS[:1])[activation] == (1, 1, 768)
+    assert kinds(simplify(simple, PHOTOS[:1])) == kinds(simple)
+
+
 def test_simplifying_keeps_a_free_batch_free():
     class Regroup(torch.nn.Module):
         def forward(self, rows):
