@@ -31,10 +31,8 @@ class Database:
         self._connections: list[sqlite3.Connection] = []
         self._readers: LifoQueue[sqlite3.Connection] = LifoQueue()
         try:
-            self._open()
-        except (OSError, sqlite3.Error) as error:
-            self.close()
-            raise self._failure(error) from error
+            with self._explained(OSError):
+                self._open()
         except StorageError:
             self.close()
             raise
@@ -42,7 +40,7 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """On disk when the block ends, or not at all. A nested block joins the outer one."""
-        with self._lock:
+        with self._lock, self._explained():
             if self._writing_thread is not None:
                 yield self._writer
                 return
@@ -51,8 +49,6 @@ class Database:
                 with self._writer:
                     self._writer.execute("BEGIN IMMEDIATE")
                     yield self._writer
-            except sqlite3.Error as error:
-                raise self._failure(error) from error
             finally:
                 self._writing_thread = None
 
@@ -62,9 +58,8 @@ class Database:
             return self._writer.execute(sql, params).fetchall()
         reader = self._readers.get()
         try:
-            return reader.execute(sql, params).fetchall()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
+            with self._explained():
+                return reader.execute(sql, params).fetchall()
         finally:
             self._readers.put(reader)
 
@@ -113,8 +108,12 @@ class Database:
                         sql.execute(statement)
                     sql.execute(f"PRAGMA user_version = {version}")
 
-    def _failure(self, error: Exception) -> StorageError:
-        return StorageError(f"Cannot use the records in {self.path}: {error}")
+    @contextmanager
+    def _explained(self, *also: type[Exception]) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, *also) as error:
+            raise StorageError(f"Cannot use the records in {self.path}: {error}") from error
 
 
 def _statements(script: str) -> Iterator[str]:
