@@ -10,11 +10,10 @@ import numpy as np
 from drivers.errors import HerbscreenError
 from edge.assays.methods import method_for
 from edge.inference.contents import Source
-from edge.inference.method import Answers
+from edge.inference.method import Answers, Arrays
 
 FOLDS = 5
 CHECK_INPUTS = 400
-LEAST_GROUPS = 25
 DIFFERING_SHARE = 0.01
 RMSE_SHARE = 0.2
 
@@ -55,7 +54,12 @@ class _Split:
 
 class Gate:
     """A head recognises the rows that it was fitted on through almost any graph. So each check
-    input is judged by a head fitted without it, and without the rest of its group."""
+    input is judged by a head fitted without it.
+
+    Examples may hold, for each row: `groups`, which are held out whole; `labels`, of which none
+    is held out entirely; `is_tile`, for parts of a photo, which are no inputs of their own; and
+    `unseen`, for rows that the network itself was not trained on, which are the harder test.
+    """
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -101,12 +105,13 @@ class Gate:
         """The strictest splits that leave enough to fit on, and the trained model's answers."""
         outputs = self._source.outputs
         rows = np.arange(len(outputs))
-        groups = self._examples.get("groups", rows)
-        for units in (groups, rows) if len(np.unique(groups)) >= LEAST_GROUPS else (rows,):
-            splits = _splits(units)
-            with suppress(HerbscreenError):
-                return splits, [self._answers(split, outputs, outputs) for split in splits]
-        whole = _Split(rows, spread_over(rows, CHECK_INPUTS))
+        inputs = _telling_rows(self._examples, rows)
+        for groups in (self._examples.get("groups", rows), rows):
+            splits = _splits(self._examples, groups, inputs)
+            if 2 * sum(len(split.checked) for split in splits) >= min(len(inputs), CHECK_INPUTS):
+                with suppress(HerbscreenError):
+                    return splits, [self._answers(split, outputs, outputs) for split in splits]
+        whole = _Split(rows, spread_over(inputs, CHECK_INPUTS))
         return [whole], [self._answers(whole, outputs, outputs)]
 
     def _answers(self, split: _Split, outputs: np.ndarray, seen: np.ndarray) -> Answers:
@@ -120,16 +125,25 @@ def spread_over(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
 
 
-def _splits(groups: np.ndarray) -> list[_Split]:
-    """Deals out groups in their order, which keeps each class on both sides. A small set needs
+def _telling_rows(examples: Arrays, rows: np.ndarray) -> np.ndarray:
+    whole = rows[~examples["is_tile"]] if "is_tile" in examples else rows
+    unseen = whole[examples["unseen"][whole]] if "unseen" in examples else whole
+    return unseen if len(unseen) * DIFFERING_SHARE >= 1 else whole
+
+
+def _splits(examples: Arrays, groups: np.ndarray, inputs: np.ndarray) -> list[_Split]:
+    """Deals out groups in their order, which spreads each class over the folds. A small set needs
     several folds to give enough check inputs, and can afford them."""
     _, first, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
     fold_of_row = first.argsort().argsort()[group_of_row] % FOLDS
+    labels = examples.get("labels", np.zeros(len(groups)))
     splits, wanted = [], CHECK_INPUTS
-    for fold in np.unique(fold_of_row):
-        if wanted > 0:
-            checked = spread_over(np.flatnonzero(fold_of_row == fold), wanted)
-            splits.append(_Split(np.flatnonzero(fold_of_row != fold), checked))
+    for fold in range(FOLDS):
+        held = fold_of_row == fold
+        held &= np.isin(labels, labels[inputs][~held[inputs]])
+        checked = spread_over(inputs[held[inputs]], wanted)
+        if len(checked):
+            splits.append(_Split(np.flatnonzero(~held), checked))
             wanted -= len(checked)
     return splits
 

@@ -7,6 +7,7 @@ from edge.inference.contents import Contents
 from export.trials import Trial
 
 COLUMNS = ("Size MB", "Latency ms", "Drift", "Accuracy", "Differ")
+WIDTH = 100
 
 
 def print_trials(trials: list[Trial], contents: Contents, console: Console) -> None:
@@ -21,11 +22,13 @@ def print_trials(trials: list[Trial], contents: Contents, console: Console) -> N
         if why:
             notes.append(f"{trial.target} {trial.recipe.name}: {why}.")
     if any(trial.comparison and not trial.comparison.held_out for trial in trials):
-        notes.append("With so few samples none could be held out, so the gate is a weak check.")
+        notes.append("Too few samples to hold any out: these figures flatter the model.")
     if contents.cpu_only:
         notes.append(f"This model runs on the CPU only: {contents.cpu_only}.")
-    console.print(table, width=100, crop=False)
-    console.print(*notes, sep="\n", markup=False, highlight=False, soft_wrap=True)
+    console.width = max(console.width, WIDTH)
+    console.print(table)
+    for note in notes:
+        console.print(note, markup=False, highlight=False, soft_wrap=True)
 
 
 def _figures(trial: Trial) -> list[str]:

@@ -54,6 +54,8 @@ def _node(graph: Graph, node: Node) -> Iterator[str]:
         yield "it computes in float64" if name == "DOUBLE" else f"it casts to {name.lower()}"
     elif kind == "MaxPool" and (len(node.output) > 1 or max(given.get("dilations", [1])) > 1):
         yield "it pools with dilation or indices"
+    elif kind == "Einsum" and b"..." in given["equation"]:
+        yield "it uses Einsum with an ellipsis"
     elif kind in ("QuantizeLinear", "DequantizeLinear"):
         yield from _quantization(graph, node)
 

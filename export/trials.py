@@ -57,7 +57,6 @@ class Trials:
             except GateRefusedError as refusal:
                 trial.outcome = f"refused: {refusal}"
         assert chosen, "every plan holds FP32, which is the trained model itself"
-        self._score_fp32(target)
         return chosen
 
     def only(self, target: Target, recipe: Recipe) -> Deployed:
@@ -87,7 +86,10 @@ class Trials:
             raise GateRefusedError(f"TensorRT cannot build it, as {' and '.join(broken)}")
         if trial.target == "onnxruntime":
             (trial.latency_ms,) = sample.latencies_ms([graph], self.inputs[:1])
-        if trial.recipe is not FP32:
+        if trial.recipe is FP32:  # the table's yardstick
+            outputs = self._source.outputs
+            trial.comparison = self._gate.compare(outputs, outputs[self._gate.rows])
+        else:
             few = spread_over(np.arange(len(self._rows)), sample.TRIAL_INPUTS)
             outputs = OnnxRunner(graph).run(self.inputs[few])
             errors = distances(outputs, self._source.outputs[self._rows[few]])
@@ -130,13 +132,6 @@ class Trials:
         outputs = self._source.outputs.copy()
         outputs[self._gate.rows] = sample.run_examples(self._trained, graph, title, self._gate.rows)
         return outputs
-
-    def _score_fp32(self, target: Target) -> None:
-        """Gives the table its yardstick, once the gate has had to work that out anyway."""
-        if any(trial.comparison for trial in self.log):
-            (fp32,) = (t for t in self.log if t.target == target and t.recipe is FP32)
-            outputs = self._source.outputs
-            fp32.comparison = self._gate.compare(outputs, outputs[self._gate.rows])
 
     @cached_property
     def _trained_head(self) -> Head:

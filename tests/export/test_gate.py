@@ -73,6 +73,22 @@ def test_a_large_set_is_checked_on_a_bounded_part_from_every_class(toy):
     assert np.bincount(gate.rows // 1000).tolist() == [100] * 4
 
 
+def test_no_class_is_held_out_entirely(toy):
+    gate, outputs = gate_on(toy, groups=np.arange(120) // 30)
+    found = gate.compare(outputs, outputs[gate.rows])
+    assert (found.inputs, found.score, found.held_out) == (120, 1, True)
+
+
+def test_tiles_do_not_dilute_the_check(toy):
+    gate, _ = gate_on(toy, is_tile=np.arange(120) % 3 > 0)
+    assert sorted(gate.rows) == list(range(0, 120, 3))
+
+
+def test_rows_that_the_network_has_not_seen_are_preferred(toy):
+    gate, _ = gate_on(toy, each=100, unseen=np.arange(400) % 4 == 0)
+    assert sorted(gate.rows) == list(range(0, 400, 4))
+
+
 def test_too_few_samples_to_hold_out_is_recorded(toy, monkeypatch):
     fit = toy_assay.METHOD.fit
 

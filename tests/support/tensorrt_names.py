@@ -9,6 +9,7 @@ import sys
 from enum import Enum
 from importlib import import_module
 
+from edge.inference.gpu import _logger
 from tests.support import fake_tensorrt
 
 
@@ -45,6 +46,7 @@ def faults(real):
     major = int(real.__version__.split(".")[0])
     names = dict(walk(fake_tensorrt.module(real.__version__)))
     print(f"TensorRT {real.__version__}: {len(names)} names")
+    _logger(real).log(real.ILogger.Severity.VERBOSE, "our logger extends the real class")
     for path in {**names, **fake_tensorrt.LIFETIMES}:
         found, expected = find(real, path), fake_tensorrt.exists(path, major)
         if (found is not None) != expected:
