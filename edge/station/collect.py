@@ -43,9 +43,7 @@ def collect(station: Station, specimen: Specimen) -> Collected:
             _simulated_tray(specimen, label, f"{path.name} {len(rows)}") if station.bench else None
         )
         try:
-            if config.simulated:
-                collection.mark_simulated(label)
-            path.parent.mkdir(parents=True, exist_ok=True)
+            collection.make_room(path, config.simulated)
             capture = station.capture(specimen.assay, tray, path if specimen.is_blend else None)
             _require_usable(specimen, capture)
             if capture.jpeg:

@@ -4,17 +4,19 @@ import csv
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from drivers.errors import ConfigError
 from drivers.folders import visible_files
+from edge.assays.identity.ids import check_id
+from edge.assays.identity.photos import SIMULATED
 from edge.inference.method import AssayName
 from edge.station.cells import as_text
 from edge.station.refusal import RefusalError
 
-SIMULATED = "SIMULATED"
 LONGEST_NAME_BYTES = 200
 TABLES = {"leaf": "readings.csv", "powder": "captures.csv"}
 FILE_COLUMNS = {"leaf": "photo", "powder": "capture"}
@@ -70,15 +72,15 @@ class Collection:
             )
 
     def next_path(self, label: str, lot: str) -> Path:
+        check_id(label, (entry.name for entry in self.folder.glob("*") if entry.is_dir()))
         folder = self.folder / label / lot_folder_name(lot)
         taken = (int(path.stem) for path in folder.glob("*") if path.stem.isdecimal())
         return folder / f"{max(taken, default=0) + 1:04d}{self.suffix}"
 
-    def mark_simulated(self, label: str) -> None:
-        """The label's folder too, since `enroll` is given that alone."""
-        for folder in (self.folder, self.folder / label):
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / SIMULATED).touch()
+    def make_room(self, path: Path, simulated: bool) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if simulated:
+            (self.folder / SIMULATED).touch()
 
     def rows(self) -> list[dict[str, str]]:
         if self.table is None or not self.table.exists():
@@ -108,22 +110,18 @@ class Collection:
         for prefix in ("", "WHITEREF_", "DARKREF_"):
             for part in path.parent.glob(f"{prefix}{path.stem}.*"):
                 part.unlink()
-        self._prune(path.parent.parent)
+        # To `train`, an empty folder would be a herb without photos.
+        for folder in path.parents[:2]:
+            with suppress(OSError):
+                folder.rmdir()
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.folder).as_posix()
 
-    def _prune(self, label_folder: Path) -> None:
-        """To `train`, an empty folder would be a herb without photos."""
-        for folder in (*label_folder.glob("*/"), label_folder):
-            if folder.is_dir() and {entry.name for entry in folder.iterdir()} <= {SIMULATED}:
-                (folder / SIMULATED).unlink(missing_ok=True)
-                folder.rmdir()
-
     def _captures(self) -> list[Path]:
         return [path for path in self.folder.glob(f"*/*/*{self.suffix}") if path.stem.isdecimal()]
 
-    def _write(self, rows: list[Mapping[str, object]] | list[dict[str, str]]) -> None:
+    def _write(self, rows: Sequence[Mapping[str, object]]) -> None:
         assert self.table is not None
         if not rows:
             self.table.unlink()

@@ -6,47 +6,56 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from edge.measure.reduce import PatchGrid
+    from edge.measure.grid import PatchGrid
 
 SIDE = 48
-MIDDLE = 0.5  # the share of a photo's shorter side that is used, to leave out the tray's rim
-SAME_FROM = 0.7
+TURNS_DEGREES = (-4, 0, 4, 176, 180, 184)
+SAME_FILLING_FROM = 0.45
+SAME_LEAF_FROM = 0.93  # two leaves can share an outline, so only an unmoved one is recognised
 
 
 def fingerprint(rgb: np.ndarray | None, grid: "PatchGrid | None") -> np.ndarray:
-    """The fine pattern of light and dark, which no two fillings share. Empty without a picture."""
+    """The fine pattern of light and dark in the tray's middle. Empty without a picture."""
     import cv2
 
-    if rgb is not None:
-        height, width = rgb.shape[:2]
-        half = max(1, round(min(height, width) * MIDDLE / 2))
-        middle = rgb[height // 2 - half : height // 2 + half, width // 2 - half : width // 2 + half]
-        brightness = middle[..., 1].astype(np.float32)
-    elif grid is not None:
-        brightness = np.nan_to_num(grid.spectra).mean(axis=2, dtype=np.float32)
+    if grid is not None:
+        brightness = _middle(grid.spectra).mean(axis=2, dtype=np.float32)
+    elif rgb is not None:
+        brightness = _middle(rgb)[..., 1].astype(np.float32)
     else:
         return np.empty(0, np.float32)
     small = cv2.resize(brightness, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    pattern = cv2.GaussianBlur(small, (0, 0), 0.7) - cv2.GaussianBlur(small, (0, 0), 2.0)
+    pattern = cv2.GaussianBlur(small, (0, 0), 0.5) - cv2.GaussianBlur(small, (0, 0), 1.2)
     # Stripes and straight edges belong to the instrument and the tray, not to the goods.
-    pattern -= pattern.mean(axis=0)
-    pattern -= pattern.mean(axis=1, keepdims=True)
-    return (pattern / max(float(np.linalg.norm(pattern)), 1e-9)).ravel()
+    pattern -= np.median(pattern, axis=0)
+    pattern -= np.median(pattern, axis=1, keepdims=True)
+    contrast = np.sqrt(cv2.GaussianBlur(pattern * pattern, (0, 0), 2))
+    pattern /= contrast + 0.3 * pattern.std() + 1e-6
+    return (pattern / max(float(np.linalg.norm(pattern)), 1e-6)).ravel()
+
+
+def same_tray(new: np.ndarray, earlier: Sequence[np.ndarray], leaf: bool = False) -> int | None:
+    """The index of the earlier fingerprint that this one repeats."""
+    if not earlier or not new.any():
+        return None
+    scores = likeness(new, earlier)
+    least = SAME_LEAF_FROM if leaf else SAME_FILLING_FROM
+    return int(scores.argmax()) if scores.max() >= least else None
 
 
 def likeness(new: np.ndarray, earlier: Sequence[np.ndarray]) -> np.ndarray:
-    """The best correlation with each earlier fingerprint, over all shifts and a half turn."""
-    from scipy import fft
+    """The best correlation with each earlier fingerprint, over all shifts and a few turns."""
+    import cv2
 
-    pattern = new.reshape(SIDE, SIDE)
-    turns = fft.rfft2(np.stack([pattern, pattern[::-1, ::-1]]))
-    stored = fft.rfft2(np.array(earlier, np.float32).reshape(-1, 1, SIDE, SIDE))
-    return fft.irfft2(stored * turns.conj(), s=(SIDE, SIDE)).max(axis=(1, 2, 3))
+    pattern, centre = new.reshape(SIDE, SIDE), ((SIDE - 1) / 2,) * 2
+    matrices = (cv2.getRotationMatrix2D(centre, degrees, 1) for degrees in TURNS_DEGREES)
+    turned = [cv2.warpAffine(pattern, m, (SIDE, SIDE), flags=cv2.INTER_CUBIC) for m in matrices]
+    stored = np.fft.rfft2(np.array(earlier, np.float32).reshape(-1, 1, SIDE, SIDE))
+    return np.fft.irfft2(stored * np.fft.rfft2(turned).conj()).max(axis=(1, 2, 3))
 
 
-def same_tray(new: np.ndarray, earlier: Sequence[np.ndarray]) -> int | None:
-    """The index of the earlier fingerprint that this one repeats."""
-    if not earlier:
-        return None
-    scores = likeness(new, earlier)
-    return int(scores.argmax()) if scores.max() >= SAME_FROM else None
+def _middle(picture: np.ndarray) -> np.ndarray:
+    height, width = picture.shape[:2]
+    side = max(1, min(height, width) // 2)
+    top, left = (height - side) // 2, (width - side) // 2
+    return picture[top : top + side, left : left + side]

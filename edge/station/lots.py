@@ -19,7 +19,7 @@ from edge.station.sampling import draw
 from edge.verdict import Verdict
 
 MOST_SACKS = 2000
-TRAYS_COMPARED = 200
+TRAYS_COMPARED = 100
 
 
 class Delivery(Entry):
@@ -118,7 +118,7 @@ class Lots:
         if fingerprint is None or not fingerprint.size or result.verdict is Verdict.INVALID:
             self.records.add_tray(lot, result, declaration.retest_reason, None)
             return
-        repeated = self._sack_of_same_tray(lot, sack, fingerprint)
+        repeated = self._sack_of_same_tray(lot, sack, fingerprint, "leaf" in (result.models or ()))
         with self._db.transaction():
             self.records.add_tray(lot, result, declaration.retest_reason, repeated)
             if repeated is None:
@@ -149,12 +149,14 @@ class Lots:
         self.records.add_lab_finding(lot.lot, LabFinding(**{**dict(report), "sack": sack}))
         return self.state_of(lot)
 
-    def _sack_of_same_tray(self, lot: Lot, sack: int, fingerprint: np.ndarray) -> int | None:
+    def _sack_of_same_tray(
+        self, lot: Lot, sack: int, fingerprint: np.ndarray, leaf: bool
+    ) -> int | None:
         earlier = [
             (number, np.frombuffer(stored, "<f2"))
             for number, stored in self.records.fingerprints(lot.lot, sack, TRAYS_COMPARED)
         ]
-        index = same_tray(fingerprint, [stored for _, stored in earlier])
+        index = same_tray(fingerprint, [stored for _, stored in earlier], leaf)
         return None if index is None else earlier[index][0]
 
 

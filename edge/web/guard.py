@@ -15,11 +15,12 @@ from edge.station.web_config import WebConfig
 
 LARGEST_BODY = 64_000
 WRONG_PASSWORD_DELAY_S = 0.5
+POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; "
+    "form-action 'self'; base-uri 'none'"
+)
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; "
-        "form-action 'self'; base-uri 'none'"
-    ),
+    "Content-Security-Policy": POLICY,
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",

@@ -2,19 +2,16 @@
 
 import socket
 import threading
-from typing import TYPE_CHECKING
 
 import uvicorn
 
 from drivers.errors import ConfigError
+from edge.station.station import Station
 from edge.web.app import create_app
-
-if TYPE_CHECKING:
-    from edge.station.station import Station
 
 
 class WebServer:
-    def __init__(self, station: "Station") -> None:
+    def __init__(self, station: Station) -> None:
         self._config = station.config.web
         self._server = uvicorn.Server(
             uvicorn.Config(

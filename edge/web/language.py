@@ -1,0 +1,59 @@
+"""English and Chinese. English wording is the key to chinese.yaml."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import yaml
+
+from edge.assays.herb.names import names_for
+from edge.reasons import catalogue
+from edge.result import Result
+from edge.station.refusal import RefusalError
+from edge.verdict import GateError
+
+Code = Literal["en", "zh"]
+
+
+@cache
+def chinese() -> dict[str, str]:
+    return yaml.safe_load(Path(__file__).with_name("chinese.yaml").read_bytes())
+
+
+@dataclass(frozen=True)
+class Language:
+    code: Code
+
+    def say(self, wording: str, **fields: object) -> str:
+        return (chinese()[wording] if self.code == "zh" else wording).format_map(fields)
+
+    def name(self, product: str | None) -> str:
+        names = names_for(product) if product else None
+        if names is None:
+            return product or ""
+        return names.chinese if self.code == "zh" else names.english
+
+    def reasons(self, result: Result) -> list[str]:
+        """One sentence for each reason, worst first."""
+        fields = {
+            **vars(result),
+            "herb": self.name(result.herb),
+            "declared": self.name(result.declared),
+        }
+        known = [catalogue()[code] for code in result.reasons if code in catalogue()]
+        wordings = [reason.chinese if self.code == "zh" else reason.english for reason in known]
+        return [wording.format_map(fields) for wording in wordings] or [result.summary]
+
+    def explain(self, error: Exception) -> str:
+        """Technical detail stays in English."""
+        if isinstance(error, RefusalError):
+            return self.say(error.wording, **error.fields)
+        if isinstance(error, GateError) and self.code == "zh":
+            return f"{error.reason.chinese}（{error.detail}）"
+        return str(error)
+
+
+def detail(result: Result) -> str:
+    """The expected and found values that follow the summary's sentence."""
+    return result.summary.partition(": ")[2]

@@ -1,0 +1,45 @@
+"""Templates. Everything that goes into one is escaped."""
+
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from edge.web import plots
+from edge.web.language import Language, detail
+
+TEMPLATES = Path(__file__).with_name("templates")
+STATIC = Path(__file__).with_name("static")
+
+
+def render(language: Language, template: str, **context: Any) -> str:
+    return environment(language).get_template(template).render(context)
+
+
+@cache
+def environment(language: Language) -> Environment:
+    jinja = Environment(
+        loader=FileSystemLoader([TEMPLATES, STATIC]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=lambda value: "" if value is None else value,
+    )
+    jinja.globals.update(_=language.say, language=language, url=url, plots=plots)
+    jinja.filters.update(name=language.name, reasons=language.reasons, detail=detail, local=local)
+    return jinja
+
+
+def url(path: str, **query: object) -> str:
+    """Users' text goes in the query, where no slash or dot of theirs can change the path."""
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def local(utc: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    return datetime.fromisoformat(utc.replace("Z", "+00:00")).astimezone().strftime(pattern)
