@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 SIDE = 48
 TURNS_DEGREES = (-4, 0, 4, 176, 180, 184)
 SAME_FILLING_FROM = 0.45
-SAME_LEAF_FROM = 0.93  # two leaves can share an outline, so only an unmoved one is recognised
+SAME_LEAF_FROM = 0.85  # two leaves can share an outline, so only an unmoved one is recognised
 
 
 def fingerprint(rgb: np.ndarray | None, grid: "PatchGrid | None") -> np.ndarray:

@@ -27,13 +27,14 @@ class Gallery:
 
     @cached_property
     def _folders(self) -> dict[str | None, Path]:
-        config, found = self._config, {}
+        config = self._config
+        found: dict[str | None, Path] = {}
         configured = [entry.herb for entry in (config.models, *config.products.values())]
         for folder in {*configured, *(step.model for step in read_activations(config))}:
             with suppress(ConfigError):
                 if folder and (bundle := Bundle(folder)).has_examples:
                     found[bundle.id] = folder
-        return dict(found)
+        return found
 
 
 @lru_cache(maxsize=2)

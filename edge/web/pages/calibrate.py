@@ -4,9 +4,12 @@ from starlette.responses import Response
 
 from edge.station.control_samples import judge_controls, screen_control
 from edge.station.refusal import RefusalError
+from edge.station.screening import CONTROL_SOURCE
 from edge.verdict import Verdict
 from edge.web.reference_plots import reference_plots
 from edge.web.visit import Visit, route
+
+GENUINE_CONTROL = f"{CONTROL_SOURCE}genuine"
 
 
 def guide(visit: Visit) -> Response:
@@ -17,7 +20,7 @@ def guide(visit: Visit) -> Response:
         health=health,
         products=visit.products,
         genuine=station.results.get(visit.text("genuine")),
-        failed=station.failed_controls(),
+        failed=station.controls.failing(),
         panels=list(reference_plots(station.references, health.references, visit.language)),
     )
 
@@ -39,7 +42,7 @@ def genuine_control(visit: Visit) -> Response:
 
 def spiked_control(visit: Visit) -> Response:
     genuine = visit.station.results.latest()
-    if not genuine or (genuine.id, genuine.source) != (visit.text("genuine"), "control:genuine"):
+    if not genuine or (genuine.id, genuine.source) != (visit.text("genuine"), GENUINE_CONTROL):
         raise RefusalError("The spiked control must directly follow the genuine one. Start again.")
     spiked = screen_control(visit.station, genuine.declared or "", "spiked")
     outcome = judge_controls(visit.station, genuine, spiked)
