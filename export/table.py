@@ -34,7 +34,7 @@ def print_trials(trials: list[Trial], contents: Contents, console: Console) -> N
 def _figures(trial: Trial) -> list[str]:
     found = trial.comparison
     cells = [
-        trial.graph and f"{len(trial.graph) / 1e6:.2f}",
+        trial.size_bytes and f"{trial.size_bytes / 1e6:.2f}",
         trial.latency_ms and f"{trial.latency_ms:.2f}",
         trial.drift is not None and f"{trial.drift:.1%}",
         _score(trial),

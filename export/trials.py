@@ -27,7 +27,7 @@ class Trial:
     target: Target
     recipe: Recipe
     outcome: str = ""
-    graph: bytes | None = None
+    size_bytes: int | None = None
     latency_ms: float | None = None
     drift: float | None = None  # the outputs' error, as a share of their spread
     comparison: Comparison | None = None
@@ -50,10 +50,13 @@ class Trials:
                 trial.outcome = f"not tried: {reason or 'slower'}"
                 continue
             try:
-                self._measure(trial)
+                graph = recipe.make(self._trained.graph, self.inputs)
+                if graph is None:
+                    raise GateRefusedError("no layer of this model can take it")
+                self._measure(trial, graph)
                 if chosen is None:
-                    self._require_worth(trial)
-                    chosen = self._deploy(trial)
+                    self._require_worth(trial, graph)
+                    chosen = self._deploy(trial, graph)
             except GateRefusedError as refusal:
                 trial.outcome = f"refused: {refusal}"
         assert chosen, "every plan holds FP32, which is the trained model itself"
@@ -61,13 +64,13 @@ class Trials:
 
     def only(self, target: Target, recipe: Recipe) -> Deployed:
         trial = self._start(target, recipe)
-        trial.graph = recipe.make(self._trained.graph, self.inputs)
-        if trial.graph is None:
+        graph = recipe.make(self._trained.graph, self.inputs)
+        if graph is None:
             trial.outcome = "not made: every layer of this model must stay in FP32"
             return self.only(target, FP32)
         try:
-            self._measure(trial)
-            return self._deploy(trial)
+            self._measure(trial, graph)
+            return self._deploy(trial, graph)
         except GateRefusedError as refusal:
             raise GateRefusedError(
                 f"The {recipe.name} graph for {target} is refused: {refusal}. Nothing was written. "
@@ -78,10 +81,8 @@ class Trials:
         self.log.append(Trial(target, recipe))
         return self.log[-1]
 
-    def _measure(self, trial: Trial) -> None:
-        graph = trial.graph = trial.graph or trial.recipe.make(self._trained.graph, self.inputs)
-        if graph is None:
-            raise GateRefusedError("no layer of this model can take it")
+    def _measure(self, trial: Trial, graph: bytes) -> None:
+        trial.size_bytes = len(graph)
         if trial.target == "tensorrt" and (broken := violations(graph)):
             raise GateRefusedError(f"TensorRT cannot build it, as {' and '.join(broken)}")
         if trial.target == "onnxruntime":
@@ -95,19 +96,17 @@ class Trials:
             errors = distances(outputs, self._source.outputs[self._rows[few]])
             trial.drift = errors.mean() / self._spread
 
-    def _require_worth(self, trial: Trial) -> None:
+    def _require_worth(self, trial: Trial, graph: bytes) -> None:
         """Spares the run over every example."""
-        assert trial.graph
         if not (trial.drift or 0) <= HOPELESS_DRIFT:
             raise GateRefusedError("its outputs drift too far")
         if trial.latency_ms is not None and trial.recipe.computes_lower and not self._shipped:
-            ours, fp32 = sample.latencies_ms([trial.graph, self._trained.graph], self.inputs[:1])
+            ours, fp32 = sample.latencies_ms([graph, self._trained.graph], self.inputs[:1])
             if ours * LEAST_SPEED_UP > fp32:
                 raise GateRefusedError("it is hardly faster than FP32")
 
-    def _deploy(self, trial: Trial) -> Deployed:
-        graph, recipe, trained = trial.graph, trial.recipe, self._trained
-        assert graph
+    def _deploy(self, trial: Trial, graph: bytes) -> Deployed:
+        recipe, trained = trial.recipe, self._trained
         if recipe is FP32:
             outputs, head = self._source.outputs, self._trained_head
         else:

@@ -103,7 +103,7 @@ class Bundle:
             data = (self.folder / file).read_bytes()
         except OSError as error:
             raise damaged(self.folder, f"{file} cannot be read ({error.strerror})") from error
-        if checksum(data) != self.manifest.sha256[file]:
+        if checksum(data) != self.manifest.sha256.get(file):
             raise damaged(self.folder, f"{file} does not match its checksum")
         return data
 

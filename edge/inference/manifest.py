@@ -3,9 +3,9 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from drivers.errors import ConfigError
 from edge.inference.method import Design
@@ -16,6 +16,7 @@ VERSION = 1
 Target = Literal["onnxruntime", "tensorrt"]
 Precision = Literal["fp32", "fp16", "int8"]
 TARGETS: tuple[Target, ...] = ("onnxruntime", "tensorrt")
+FileName = Annotated[str, Field(pattern=r"^(attachments/)?\w[\w.-]*$")]  # never outside the folder
 
 
 class Entry(BaseModel):
@@ -23,7 +24,7 @@ class Entry(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    file: str
+    file: FileName
     precision: Precision
     thresholds: dict[str, Any]
     validation: dict[str, Any]
@@ -37,7 +38,7 @@ class Manifest(BaseModel):
     design: Design
     graphs: dict[Target, Entry]
     cpu_only: str | None  # why no GPU can serve this model
-    sha256: dict[str, str]  # by file name
+    sha256: dict[FileName, str]
 
     def sealed(self) -> bytes:
         fields = json.loads(json.dumps(self.model_dump(), default=lambda array: array.tolist()))

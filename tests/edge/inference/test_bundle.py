@@ -62,6 +62,13 @@ def test_an_edited_manifest_is_refused(folder, old, new, message):
         Bundle(folder)
 
 
+def test_a_manifest_cannot_name_a_file_outside_its_folder(folder):
+    astray = Bundle(folder).manifest.model_copy(update={"sha256": {"attachments/../../x": "0"}})
+    (folder / "manifest.json").write_bytes(astray.sealed())
+    with pytest.raises(ConfigError, match="not a bundle's manifest"):
+        Bundle(folder)
+
+
 def test_a_manifest_with_other_line_ends_is_the_same(folder):
     before, path = Bundle(folder).id, folder / "manifest.json"
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
