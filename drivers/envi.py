@@ -3,9 +3,10 @@
 import math
 import os
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from types import TracebackType
 
@@ -20,8 +21,7 @@ DATA_SUFFIXES = (".raw", ".img", ".dat", ".bil", ".bip", ".bsq", ".bin", ".cube"
 REFERENCE_PREFIXES = ("WHITEREF_", "DARKREF_")
 REFERENCE_NAME = re.compile(r"(white|dark|whitedark)[_ -]?ref", re.IGNORECASE)
 BLOCK_BYTES = 700_000  # stays in the processor's cache between reading and reducing
-BSQ_BLOCK_BYTES = 8_000_000  # larger, since each band of a block costs a system call
-MAX_BLOCK_LINES = 1024  # the most buffers that one system call fills
+BSQ_READ_BYTES = 16_000_000  # larger, since each band of a read costs a system call
 BRIGHTEST_REFLECTANCE = 2.0
 
 
@@ -57,56 +57,61 @@ class Cube:
 
     def blocks(self, start: int = 0, stop: int | None = None) -> Generator[np.ndarray, None, None]:
         """Contiguous lines x bands x samples. A block is overwritten by the next."""
-        stop = self.lines if stop is None else stop
-        budget = BSQ_BLOCK_BYTES if self.header.interleave == "bsq" else BLOCK_BYTES
-        step = max(1, min(budget // self.header.line_bytes, MAX_BLOCK_LINES, stop - start))
-        buffer = np.empty((step, self.bands, self.samples), self.dtype)
+        wanted = range(self.lines)[start:stop]
+        out = np.empty((self._lines_in(BLOCK_BYTES, wanted), self.bands, self.samples), self.dtype)
+        read = {"bil": self._bil, "bip": self._bip, "bsq": self._bsq}[self.header.interleave]
         try:
             # Not mapped into memory: a file cut short meanwhile would kill the process.
             with self.data_path.open("rb", buffering=0) as file:
-                fill = self._filler(file.fileno(), buffer)
-                for first in range(start, stop, step):
-                    block = buffer[: stop - first]
-                    if fill(first, len(block)) != block.nbytes:
-                        raise UnreadableError(f"{self.data_path} was cut short while it was read")
-                    if not self.header.stored.isnative:
-                        flat = block.reshape(-1)
-                        flat[:] = flat.view(self.header.stored)
-                    yield np.ascontiguousarray(block[:, ::-1]) if self._descending else block
+                for stored in read(file.fileno(), wanted):
+                    ordered = stored[:, ::-1] if self._descending else stored
+                    if ordered.flags.c_contiguous and ordered.dtype.isnative:
+                        yield ordered
+                        continue
+                    for first in range(0, len(ordered), len(out)):
+                        part = ordered[first : first + len(out)]
+                        out[: len(part)] = part
+                        yield out[: len(part)]
         except OSError as error:
             raise UnreadableError(f"Cannot read {self.data_path}: {error.strerror}") from error
 
-    def _filler(self, file: int, buffer: np.ndarray) -> Callable[[int, int], int]:
-        """A function of first line and line count that fills the buffer and counts its bytes."""
-        offset, line_bytes = self.header.offset, self.header.line_bytes
-        if self.header.interleave == "bsq":
-            rows = [[row.data for row in buffer[:, band]] for band in range(self.bands)]
-            row_bytes = line_bytes // self.bands
-            return lambda first, count: sum(
-                os.preadv(
-                    file, rows[band][:count], offset + (band * self.lines + first) * row_bytes
-                )
-                for band in range(self.bands)
-            )
+    def _lines_in(self, size: int, wanted: range) -> int:
+        return max(1, min(size // self.header.line_bytes, len(wanted)))
 
-        def read(first: int, count: int, into: np.ndarray = buffer) -> int:
-            return os.preadv(file, [into[:count].data], offset + first * line_bytes)
+    def _bil(self, file: int, wanted: range) -> Iterator[np.ndarray]:
+        step = self._lines_in(BLOCK_BYTES, wanted)
+        buffer = np.empty((step, self.bands, self.samples), self.header.stored)
+        for first in wanted[::step]:
+            block = buffer[: wanted.stop - first]
+            offset = self.header.offset + first * self.header.line_bytes
+            self._check_read(os.preadv(file, [block.data], offset), block)
+            yield block
 
-        if self.header.interleave == "bil":
-            return read
-
+    def _bip(self, file: int, wanted: range) -> Iterator[np.ndarray]:
         import cv2  # transposes several times faster than NumPy
 
-        opaque = {1: np.uint8, 2: np.uint16, 4: np.int32, 8: np.float64}[buffer.itemsize]
-        pixels = np.empty((len(buffer), self.samples, self.bands), opaque)
-
-        def read_transposed(first: int, count: int) -> int:
-            size = read(first, count, pixels)
-            for source, line in zip(pixels[:count], buffer.view(opaque), strict=False):
+        opaque = {1: np.uint8, 2: np.uint16, 4: np.int32, 8: np.float64}[self.dtype.itemsize]
+        buffer = np.empty((self._lines_in(BLOCK_BYTES, wanted), self.bands, self.samples), opaque)
+        for block in self._bil(file, wanted):
+            pixels = block.view(opaque).reshape(-1, self.samples, self.bands)
+            for source, line in zip(pixels, buffer, strict=False):
                 cv2.transpose(source, line)
-            return size
+            yield buffer[: len(block)].view(block.dtype)
 
-        return read_transposed
+    def _bsq(self, file: int, wanted: range) -> Iterator[np.ndarray]:
+        step = self._lines_in(BSQ_READ_BYTES, wanted)
+        buffer = np.empty((self.bands, step, self.samples), self.header.stored)
+        row_bytes = self.header.line_bytes // self.bands
+        for first in wanted[::step]:
+            planes = buffer[:, : wanted.stop - first]
+            offsets = count(self.header.offset + first * row_bytes, self.lines * row_bytes)
+            sizes = (os.preadv(file, [plane], next(offsets)) for plane in planes)
+            self._check_read(sum(sizes), planes)
+            yield planes.swapaxes(0, 1)
+
+    def _check_read(self, size: int, into: np.ndarray) -> None:
+        if size != into.nbytes:
+            raise UnreadableError(f"{self.data_path} was cut short while it was read")
 
     def _check_size(self) -> None:
         expected = self.header.offset + self.lines * self.header.line_bytes

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from drivers.errors import UnreadableError
 from drivers.folders import read_limited, visible_files
@@ -22,6 +22,16 @@ RARE_FORMATS = ("WEBP", "TIFF", "HEIF")
 SUFFIXES = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif"),
     *(".webp", ".tif", ".tiff", ".heic", ".heif"),
+}
+# ImageOps.exif_transpose also rewrites the EXIF block, and fails on odd ones that viewers accept.
+UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
 }
 DECODER_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, struct.error)
 
@@ -54,8 +64,10 @@ def read_photo(source: Path | bytes, min_side: int | None = None) -> np.ndarray:
                 )
             if min_side:
                 image.draft(None, (min_side, min_side))
-            ImageOps.exif_transpose(image, in_place=True)
-            return np.array(_as_shown(image))
+            image.load()
+            turn = UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+            shown = _as_shown(image)
+            return np.array(shown if turn is None else shown.transpose(turn))
     except UnidentifiedImageError as error:
         formats = ", ".join(COMMON_FORMATS + RARE_FORMATS)
         raise UnreadableError(f"{name} is not a photo in a known format ({formats})") from error

@@ -12,7 +12,8 @@ EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a decimal, o
 DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 HEADING = re.compile(
-    r"(?:x|r|nm|wl|λ|band|wavelength)?[ _]?(\d[\d.,]*)[ _.]?[(\[]?(nm|[uµμ]m|cm\^?-1|cm⁻¹)?[)\]]?",
+    r"(?:x|r|nm|wl|λ|band|wavelength)?[ _]?(\d(?:[.,' ]?\d){0,30}(?:e[-+]?\d+)?)"
+    r"[ _.]?[(\[]?(nm|[uµμ]m|cm\^?-1|cm⁻¹)?[)\]]?",
     re.IGNORECASE,
 )
 
@@ -46,24 +47,31 @@ def parse_number(cell: str, mark: str) -> float:
     return number
 
 
-def wavelength_columns(headings: Sequence[str], mark: str) -> dict[int, float]:
+def wavelength_columns(headings: Sequence[str]) -> dict[int, float]:
     """The wavelength in nm of each column that is headed by one, by position."""
-    stated, bare = {}, {}
+    stated, bare, bare_as_nm = {}, {}, {}
     for position, heading in enumerate(headings):
-        if found := HEADING.fullmatch(heading):
-            try:
-                value = parse_number(found[1], "." if "," not in found[1] else mark)
-            except ValueError as error:
-                raise ValueError(f"the heading of column {position + 1} {error}") from error
-            if found[2]:
-                stated[position] = to_nm(value, found[2])
-            else:
-                bare[position] = value
+        if not (found := HEADING.fullmatch(heading)):
+            continue
+        text, unit = found[1], found[2]
+        either = EITHER_MARK.fullmatch(text)
+        try:
+            value = parse_number(text, either[1] if either else ".")
+        except ValueError:
+            continue  # such as a date
+        # 1,000 and 1.000 are a thousand nanometres, whichever the mark was meant to be.
+        large = round(value * 1000) if either and value < SHORTEST_NM else value
+        if unit:
+            stated[position] = to_nm(value if unit[0].lower() in "uµμ" else large, unit)
+        else:
+            bare[position], bare_as_nm[position] = value, large
     if not stated and _are_micrometres(list(bare.values())):
         return {position: to_nm(value, "µm") for position, value in bare.items()}
-    if min(bare.values(), default=2) <= 1 and len(bare) >= SHORTEST_NM:
+    if min(bare_as_nm.values(), default=2) <= 1 and len(bare) >= SHORTEST_NM:
         return stated  # columns numbered from 0 or 1
-    return stated | {position: nm for position, nm in bare.items() if nm >= SHORTEST_NM}
+    return stated | {
+        position: float(nm) for position, nm in bare_as_nm.items() if nm >= SHORTEST_NM
+    }
 
 
 def _are_micrometres(values: list[float]) -> bool:

@@ -14,6 +14,8 @@ from typing import Any
 from drivers.folders import read_limited
 
 MAX_BYTES = 500_000_000
+MAX_ROWS = 1_000_000
+MAX_CELLS = 50_000_000
 SAMPLE_ROWS = 60  # enough to get past titles, and to tell the delimiter and the decimal mark
 DELIMITERS = "\t;|,"  # on a tie the first wins, since commas may be decimal marks
 TABLE_WIDTH_SHARE = 0.7  # a row narrower than this share of the usual width is a title
@@ -32,9 +34,19 @@ def read_rows(path: Path) -> tuple[Rows, str]:
         return _filled(_workbook_rows(content)), "."
     if path.suffix.lower() == ".rfl":
         return _rfl_rows(content.decode("ascii", "replace")), "."
+    lines, cells = content.count(b"\n"), max(map(content.count, DELIMITERS.encode()))
+    check_size(lines, cells)  # at once, rather than when that row is reached
     delimiter = max(DELIMITERS, key=lambda candidate: _fit(_delimited_rows(content, candidate)))
     # Strict, or a quote left open would swallow the rows after it.
     return _delimited_rows(content, delimiter, strict=True), "," if delimiter == ";" else "."
+
+
+def check_size(rows: int, cells: int) -> None:
+    if rows > MAX_ROWS or cells > MAX_CELLS:
+        raise ValueError(
+            f"it has at least {rows:,} rows and {cells:,} cells; the limits are {MAX_ROWS:,} and "
+            f"{MAX_CELLS:,}"
+        )
 
 
 def _filled(rows: Rows) -> Rows:
@@ -57,7 +69,7 @@ def _fit(rows: Rows) -> int:
 
 
 def _workbook_rows(content: bytes) -> Rows:
-    """From the sheet that was showing when the workbook was saved."""
+    """From the sheet that was showing when it was saved, or else the only one with a table."""
     import openpyxl  # slow to import
 
     try:
@@ -68,11 +80,18 @@ def _workbook_rows(content: bytes) -> Rows:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # about styles
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        book.active.reset_dimensions()  # some programs state them wrongly
-        for row in book.active.iter_rows():
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs state them wrongly
+        with_table = list(filter(_has_table, book.worksheets))
+        for row in (with_table[0] if len(with_table) == 1 else book.active).iter_rows():
             yield [_cell_text(cell) for cell in row]
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, AttributeError) as error:
         raise ValueError(f"this is not a readable .xlsx workbook: {error}") from error
+
+
+def _has_table(sheet: Any) -> bool:
+    rows = sheet.iter_rows(max_row=SAMPLE_ROWS, values_only=True)
+    return sum(len(row) - row.count(None) > 1 for row in rows) > 1
 
 
 def _cell_text(cell: Any) -> str:

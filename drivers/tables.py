@@ -12,11 +12,9 @@ import numpy as np
 
 from drivers.errors import UnreadableError
 from drivers.table_cells import decimal_mark, parse_number, wavelength_columns
-from drivers.table_rows import SAMPLE_ROWS, TABLE_WIDTH_SHARE, Rows, read_rows
+from drivers.table_rows import SAMPLE_ROWS, TABLE_WIDTH_SHARE, Rows, check_size, read_rows
 
 MAX_COLUMNS = 20_000
-MAX_ROWS = 1_000_000
-MAX_CELLS = 50_000_000
 SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".rfl"}
 WAVELENGTH_HEADING = re.compile(r"wavelength|波长|nm$", re.IGNORECASE)
 
@@ -37,7 +35,7 @@ class Table:
 
     def __init__(self, path: Path, headings: list[str], rows: Rows, mark: str) -> None:
         self.path, self._mark, self._width = path, mark, len(headings)
-        wavelengths = wavelength_columns(headings, mark)
+        wavelengths = wavelength_columns(headings)
         self._bands = sorted(wavelengths, key=wavelengths.__getitem__)
         named = [i for i, heading in enumerate(headings) if heading and i not in wavelengths]
         self.columns = Columns(headings[position] for position in named)
@@ -46,10 +44,8 @@ class Table:
         self.problems: dict[int, str] = {}
         self._cells: list[list[str]] = []
         spectra = []
-        most_rows = min(MAX_ROWS, MAX_CELLS // self._width)
         for row in rows:
-            if len(self) == most_rows:
-                raise ValueError(f"a table of {self._width} columns may have {most_rows:,} rows")
+            check_size(len(self), len(self) * self._width)
             row += [""] * (self._width - len(row))
             spectra.append(self._spectrum(row))
             self._cells.append([row[position].strip() for position in named])
@@ -160,8 +156,8 @@ def _is_data(row: list[str], heading_row: list[str]) -> bool:
 
 
 def _headings(row: list[str]) -> list[str]:
-    headings = [" ".join(cell.split()) for cell in row]
-    while not headings[-1]:
+    headings = [" ".join(cell.split()) for cell in (row[0].removeprefix("# "), *row[1:])]
+    while headings and not headings[-1]:
         headings.pop()
     return headings
 

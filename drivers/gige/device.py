@@ -48,8 +48,11 @@ class GigeDevice:
             ends = map(gio.InetAddress.new_from_string, (_interface_to(address), address))
             device = self._aravis.GvDevice.new(*ends)
             self.camera = self._aravis.Camera.new_with_device(device)
-        if not device.is_controller():
+        if not self.is_controlled():
             raise self.error("is controlled by another program. Close the vendor's software")
+
+    def is_controlled(self) -> bool:
+        return bool(self.camera.get_device().is_controller())
 
     def error(self, complaint: str) -> InstrumentError:
         return InstrumentError(f"The scanner at {self._address} {complaint}")

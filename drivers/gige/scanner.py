@@ -60,11 +60,11 @@ class GigeScanner:
     def settings(self) -> ScanSettings:
         device = self._opened()
         with device.trying(SILENT):
-            # A write fails once control is lost, as after a power cut; reads may be cached.
-            device.camera.stop_acquisition()
             _, _, samples, bands = device.camera.get_region()
             exposure_us = device.camera.get_exposure_time()
             gain = device.camera.get_gain() if device.camera.is_gain_available() else None
+        if not device.is_controlled():
+            raise device.error("was restarted, or taken over by another program")
         if (bands, samples) != self._line.shape:
             raise device.error(f"changed its frame to {samples} x {bands} by itself")
         return ScanSettings(

@@ -7,14 +7,21 @@ from edge.measure.leaf import Leaf, fill_spots, shrink
 from edge.measure.leaf_background import contrast
 
 BACKDROP = 235
+BRIGHTNESS = 110
 MARGIN = 0.03
 
 
-def leaf_view(rgb: np.ndarray, leaf: Leaf, side: int) -> np.ndarray:
-    """The leaf on a fixed backdrop, side x side x 3."""
-    pixels, mask = cut_out(rgb, leaf, side)
+def leaf_views(rgb: np.ndarray, leaf: Leaf, side: int) -> np.ndarray:
+    """Two squares, one above the other: the leaf's outline, then its blade stretched wide."""
+    return np.vstack([_on_backdrop(*cut_out(rgb, leaf, side, wide)) for wide in (False, True)])
+
+
+def _on_backdrop(pixels: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """At a fixed brightness too, because a camera sets its exposure by the background."""
+    brightest = max(*cv2.mean(pixels, mask), 1)
+    levelled = cv2.convertScaleAbs(pixels, alpha=BRIGHTNESS / brightest)
     cover = cv2.blur(mask.astype(np.float32), (3, 3)) * mask
-    return cv2.blendLinear(pixels, np.full_like(pixels, BACKDROP), cover, 1 - cover)
+    return cv2.blendLinear(levelled, np.full_like(pixels, BACKDROP), cover, 1 - cover)
 
 
 def cut_out(

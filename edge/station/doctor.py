@@ -102,7 +102,7 @@ def _try_instruments(config: StationConfig) -> Iterator[Check]:
         with ThreadPoolExecutor() as pool:
             yield from pool.map(lambda slot: attempt(slot.name, partial(_trial, slot)), rig.fitted)
         with closing(Database(config.records_dir)) as db:
-            calibrator = Calibrator(config.calibration, rig, References(db))
+            calibrator = Calibrator(config, rig, References(db))
             for check, kind in zip(_references(calibrator.health()), calibrator.kinds, strict=True):
                 if check.state == "ok":
                     check = _unless_void(check, getattr(rig, kind), calibrator)

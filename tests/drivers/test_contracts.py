@@ -15,7 +15,7 @@ from drivers import config, connect
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
 from drivers.sim.serial_stage import FakeGrbl
-from edge.station.config import load_config
+from edge.station.config import StationConfig, load_config
 from tests.support.contracts import (
     CameraContract,
     RadiometerContract,
@@ -23,7 +23,7 @@ from tests.support.contracts import (
     StageContract,
 )
 from tests.support.cubes import write_capture
-from tests.support.radiometers import FakeCropCircle, FakeTriad, as_in_manual
+from tests.support.radiometers import FakeCropCircle, FakeTriad, as_in_manual, manual_examples
 
 
 class Simulated:
@@ -144,3 +144,9 @@ class TestCropCircle(RadiometerContract):
 
 class TestHardwareRadiometer(Hardware, RadiometerContract):
     kind = "radiometer"
+
+
+@pytest.mark.parametrize("example", manual_examples(), ids=lambda example: "+".join(example))
+def test_the_manuals_examples_are_valid_settings(example):
+    station = StationConfig(station="manual", **example)
+    assert all(getattr(station, section) for section in example)

@@ -17,8 +17,8 @@ from tests.support.system import program
 
 @pytest.mark.parametrize("interleave", AXES)
 def test_every_type_and_byte_order_streams_alike(tmp_path, monkeypatch, interleave):
-    for name in ("BLOCK_BYTES", "BSQ_BLOCK_BYTES"):
-        monkeypatch.setattr(envi, name, 130)
+    monkeypatch.setattr(envi, "BLOCK_BYTES", 90)
+    monkeypatch.setattr(envi, "BSQ_READ_BYTES", 210)
     for stored in (order + kind for kind in TYPE_CODES for order in "<>"):
         cube = open_cube(write_cube(tmp_path / "扫描.raw", counts(), stored, interleave, offset=3))
         assert all(block.flags.c_contiguous and block.dtype.isnative for block in cube.blocks())
@@ -29,7 +29,7 @@ def test_every_type_and_byte_order_streams_alike(tmp_path, monkeypatch, interlea
 @pytest.mark.parametrize("interleave", AXES)
 def test_memory_does_not_grow_with_the_file(tmp_path, interleave):
     peaks = []
-    for lines in (1, 100, 1000):
+    for lines in (1, 200, 2000):
         header = write_cube(tmp_path / "big.raw", counts(1, 64, 640), interleave=interleave)
         header.write_text(header.read_text().replace("lines = 1", f"lines = {lines}"))
         with (tmp_path / "big.raw").open("wb") as sparse:

@@ -28,6 +28,10 @@ SAVED_AS = {
     "units": CLEAN.replace(HEADINGS, "1000 nm,1100.5nm,1200 (nm)"),
     "R's names": CLEAN.replace(HEADINGS, "X1000,X1100.5,X1200"),
     "micrometres": CLEAN.replace(HEADINGS, "1.0,1.1005,1.2"),
+    "exponents": "# " + CLEAN.replace(HEADINGS, "1.000e+03,1.1005E+03,1.2e3"),
+    "thousands points": SEMICOLONS.replace("1000;1100,5;1200", "1.000;1.100,5;1.200 nm"),
+    "thousands spaces": SEMICOLONS.replace("1000;1100,5;1200", "1 000;1\xa0100,5;1 200"),
+    "thousands commas": CLEAN.replace(HEADINGS, '"1,000","1,100.5","1,200"'),
     "capitals": CLEAN.replace("group_id,pct", "Group ID,PCT"),
     "percent": CLEAN.replace("4.5,0.51", "4.5%,51%"),
     "descending": "id,group_id,1200,1100.5,1000,pct\n样品1,007,0.7,1.234,0.51,4.5\n"
@@ -77,6 +81,8 @@ def test_a_workbook_reads_as_it_is_shown(tmp_path):
     book.active.append(["样品1", "007", 0.045, 0.51, 1.234, "0.7"])
     book.active.append(["b", "008", 0, 0.52, 0.62, -0.01])
     book.active["C4"].number_format = "0.0%"
+    book.create_sheet("Cover", 0).append(["Exported by the lab"])
+    book.active = 0
     book.save(tmp_path / "a.xlsx")
     assert_clean(read_table(tmp_path / "a.xlsx"))
 
@@ -163,7 +169,7 @@ def test_a_bad_table_is_refused_with_its_cause(table_of, content, complaint):
     [
         (table_rows, "MAX_BYTES", 50, "limit for a table is 50"),
         (tables, "MAX_COLUMNS", 5, "6 columns; the limit is 5"),
-        (tables, "MAX_ROWS", 1, "may have 1 rows"),
+        (table_rows, "MAX_ROWS", 2, "3 rows and 15 cells; the limits are 2 and"),
     ],
 )
 def test_size_limits(table_of, monkeypatch, module, limit, value, complaint):

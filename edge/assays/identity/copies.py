@@ -19,7 +19,7 @@ NEIGHBOURS = 6  # nearest corners that each corner votes for
 MAX_BITS = 50  # of 256, between two descriptions of one corner
 MIN_VOTES = 6
 MIN_AGREEING = 12  # matches that one shift, turn and zoom explains
-MIN_ALIKE = 0.6  # correlation of fine detail in the middle, once the photos are laid together
+MIN_ALIKE = 0.2  # correlation of fine detail in the middle, once the photos are laid together
 SKETCH_SIDE = 16
 MAX_SKETCH_DIFFERENCE = 1.0  # grey levels
 

@@ -1,0 +1,109 @@
+"""How fast cubes, photos and tables are read, and whether the GigE driver keeps up."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.timing import race
+from drivers.connect import make_scanner
+from drivers.envi import open_cube
+from drivers.photos import read_photo
+from drivers.tables import read_table
+from edge.measure.reduce import reduce_scan
+from edge.measure.references import LineStats, make_scan_reference
+from tests.support.cubes import write_cube
+from tests.support.gige import FAKE, fake_camera, gige_config, in_namespace
+
+LINE_RATE_HZ, SCAN_LINES = 400, 2000
+RNG = np.random.default_rng(0)
+
+Contenders = dict[str, Callable[[], object]]
+
+
+def cubes(folder: Path) -> None:
+    cube = np.tile(RNG.integers(0, 4096, (10, 512, 640), np.uint16), (50, 1, 1))
+    contenders: Contenders = {"in memory, read once (max)": cube.max}
+    for interleave in ("bil", "bip", "bsq"):
+        header = write_cube(folder / f"{interleave}.raw", cube, interleave=interleave)
+        contenders[f"streamed from {interleave.upper()}"] = partial(_stream, header)
+    race("Reading a 500 x 640 x 512 cube (328 MB) from the page cache", contenders, rounds=5)
+
+
+def _stream(header: Path) -> None:
+    deque(open_cube(header).blocks(), maxlen=0)
+
+
+def photos(folder: Path) -> None:
+    texture = Image.fromarray(RNG.integers(0, 256, (300, 400, 3), np.uint8))
+    texture.resize((4000, 3000), Image.Resampling.BICUBIC).save(
+        path := folder / "a.jpg", quality=90
+    )
+    contenders = {
+        "read_photo, at least 224 px": lambda: read_photo(path, 224),
+        "Pillow, full size": lambda: np.asarray(Image.open(path)),
+    }
+    race(f"A 12-megapixel JPEG of {path.stat().st_size / 1e6:.1f} MB", contenders, rounds=5)
+
+
+def tables(folder: Path) -> None:
+    headings = ",".join(["id", *map(str, range(900, 1412))])
+    rows = [",".join(f"{value:.5f}" for value in row) for row in RNG.random((100, 512))] * 100
+    text = "\n".join([headings, *(f"s{number},{row}" for number, row in enumerate(rows))])
+    (plain := folder / "plain.csv").write_text(text)
+    (european := folder / "european.csv").write_text(text.replace(",", ";").replace(".", ","))
+    contenders: Contenders = {
+        "read_table": lambda: read_table(plain),
+        "read_table, semicolons and decimal commas": lambda: read_table(european),
+        "numpy.loadtxt, numbers only": partial(
+            np.loadtxt, plain, delimiter=",", usecols=range(1, 513)
+        ),
+    }
+    race("A table of 10,000 spectra of 512 bands", contenders, rounds=1)
+
+
+def gige(folder: Path) -> None:
+    """The fake camera's own work also runs on this machine."""
+    (smile := folder / "smile.csv").write_text("sample,900\n0,1.5\n320,0\n639,1.5\n")
+    window = {"width": 640, "height": 224}
+    config = gige_config(window=window, line_rate_hz=LINE_RATE_HZ, smile=smile, max_lost_pct=2)
+    with fake_camera(), closing(make_scanner(config)) as scanner:
+        scanner.open()
+        dark, white = (LineStats.of([np.full((2, 224, 640), level)]) for level in (0, 60_000))
+        reference = make_scan_reference(dark, white, scanner.settings(), 1.0)
+        reduce_scan([np.zeros((1, 224, 640), np.uint16)] * 50, reference, 50)  # compiles
+        started, cpu = time.perf_counter(), time.process_time()
+        grid = reduce_scan(scanner.scan(SCAN_LINES), reference, SCAN_LINES)
+        seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    lines, load = grid.pixels.sum() // 640, cpu / seconds
+    print(f"\nGigE, 640 x 224 at {LINE_RATE_HZ} lines/s, with smile and black/white correction")
+    print(
+        f"  {lines} of {SCAN_LINES} lines at {lines / seconds:.0f}/s, on {load:.0%} of a core"
+    )
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        if sys.argv[1:] == ["gige"]:
+            gige(Path(folder))
+            return
+        for part in (cubes, photos, tables):
+            part(Path(folder))
+    if shutil.which(FAKE):
+        sys.stdout.flush()
+        subprocess.run(in_namespace(sys.executable, "-m", __spec__.name, "gige"), check=True)
+    else:
+        print(f"\nGigE was not timed: {FAKE} is not installed")
+
+
+if __name__ == "__main__":
+    main()

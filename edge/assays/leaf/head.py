@@ -1,0 +1,129 @@
+"""The herb assay's identity head on a leaf's features, with each instrument's own opinion."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edge.assays.herb.assay import unit
+from edge.assays.identity.head import Identity
+from edge.assays.leaf.senses import Senses
+from edge.inference.method import Answers, Arrays, Design, Head
+from edge.reasons.identity import IDENTITY_UNCERTAIN
+from edge.reasons.leaf import SENSORS_DISAGREE
+from edge.result import Candidate, Figures, Finding
+from edge.verdict import Verdict
+
+PLAUSIBLE = 0.1  # an instrument has not ruled out a species that it gives this probability
+DARKEST = 0.002  # a lower reflectance is noise
+DECIDED = (Verdict.PASS.value, Verdict.FAIL.value)
+
+
+@dataclass(frozen=True)
+class Features:
+    """One row a leaf. A part that the model lacks has no columns."""
+
+    camera: np.ndarray
+    bands: np.ndarray  # log reflectance
+    votes: np.ndarray  # the texture classifier's, by species
+
+    @classmethod
+    def of(cls, design: Design, outputs: np.ndarray, reflectance: np.ndarray) -> "Features":
+        senses, nothing = Senses.of(design), outputs[:, :0]
+        bands = np.log(np.maximum(reflectance if senses.camera else outputs, DARKEST))
+        if senses.region_side:
+            votes, texture = np.split(outputs, [len(design.labels)], axis=1)
+            return cls(texture, bands, votes.clip(0, 1))
+        return cls(unit(outputs) if senses.camera else nothing, bands, nothing)
+
+    def joined(self, band_axes: np.ndarray) -> np.ndarray:
+        return np.hstack([self.camera, self.bands @ band_axes])
+
+
+class LeafHead:
+    def __init__(self, design: Design, head: Head) -> None:
+        self.identity = Identity(head, design.labels)
+        self.band_axes = head.arrays["band_axes"]
+        self._opinions = Opinions(design, head) if "camera" in head.thresholds else None
+
+    def judge(self, leaf: Features, declared: str | None, top: int) -> Finding:
+        finding = self.identity.judge(leaf.joined(self.band_axes)[0], declared, top)
+        if leaf.votes.size:
+            finding = self._with_votes(finding, leaf.votes[0], top)
+        if self._opinions and self._opinions.disagree(leaf)[0]:
+            finding = replace(finding, figures=_nameless(finding.figures))
+            if declared in self.identity.ids:
+                detail = self._opinions.describe(leaf)
+                return replace(finding, reasons=(SENSORS_DISAGREE,), detail=detail)
+        return finding
+
+    def camera_figures(self, leaf: Features, top: int) -> Figures:
+        """What the photo alone suggests, when the reading beside it is unusable."""
+        assert self._opinions
+        return _nameless(self._opinions.camera.judge(leaf.camera[0], None, top).figures)
+
+    def answers(self, leaves: Features, labels: np.ndarray) -> Answers:
+        answers = self.identity.answers(leaves.joined(self.band_axes), labels)
+        assert answers.top1 is not None
+        assert answers.wrong_passes is not None
+        top1 = leaves.votes.argmax(1) if leaves.votes.size else answers.top1
+        held = top1 != answers.top1
+        if self._opinions:
+            held |= self._opinions.disagree(leaves)
+        decided = np.isin(answers.verdicts, DECIDED)
+        return Answers(
+            np.where(held & decided, Verdict.REVIEW.value, answers.verdicts),
+            top1,
+            answers.wrong_passes & ~held[:, None],
+            score=float(np.mean(top1 == labels)),
+        )
+
+    def _with_votes(self, finding: Finding, votes: np.ndarray, top: int) -> Finding:
+        """The regions name the leaf. A classifier names anything, so the head must concur."""
+        candidates = tuple(
+            Candidate(herb=self.identity.ids[label], confidence=round(float(votes[label]), 4))
+            for label in np.argsort(-votes, kind="stable")[:top]
+        )
+        best, known_as = candidates[0], finding.figures.herb
+        named = {"herb": known_as and best.herb, "confidence": best.confidence}
+        figures = finding.figures.model_copy(update={**named, "candidates": candidates})
+        if known_as != best.herb and finding.verdict in DECIDED:
+            return Finding((IDENTITY_UNCERTAIN,), figures)
+        return replace(finding, figures=figures)
+
+
+class Opinions:
+    """The instruments disagree when no species is plausible to both."""
+
+    def __init__(self, design: Design, head: Head) -> None:
+        self.camera, self._radiometer = (
+            Identity(Head(_part(head.arrays, name), head.thresholds[name], {}), design.labels)
+            for name in ("camera", "radiometer")
+        )
+        self._axes = head.arrays["radiometer_band_axes"]
+        self._look_alikes = head.arrays["look_alikes"]
+        self._least_from_bands: float = head.thresholds["least_from_bands"]
+
+    def disagree(self, leaves: Features) -> np.ndarray:
+        seen, read = self._probabilities(leaves)
+        plausible = (seen >= PLAUSIBLE) @ self._look_alikes
+        return ~(plausible & (read >= self._least_from_bands)).any(1)
+
+    def describe(self, leaf: Features) -> str:
+        seen, read = (
+            self.camera.ids[odds.argmax()] if odds.max() >= PLAUSIBLE else "no known leaf"
+            for odds in self._probabilities(leaf)
+        )
+        return f"the photo suggests {seen}, and the reading {read}"
+
+    def _probabilities(self, leaves: Features) -> list[np.ndarray]:
+        heard = (self.camera, leaves.camera), (self._radiometer, leaves.bands @ self._axes)
+        return [head.probabilities(head.match(features).scores) for head, features in heard]
+
+
+def _part(arrays: Arrays, name: str) -> Arrays:
+    prefix = f"{name}_"
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+
+
+def _nameless(figures: Figures) -> Figures:
+    return figures.model_copy(update={"herb": None})

@@ -1,0 +1,108 @@
+import json
+import shutil
+from contextlib import closing, suppress
+
+import pytest
+import typer
+
+from edge.cli.doctor import doctor
+from edge.mqtt.broker import embedded_broker
+from edge.records.database import Database
+from edge.records.results import Results
+from edge.station import doctor as checks
+from edge.station.commands import command_socket
+from edge.station.config import load_config
+from tests.support.records import make_result
+from tests.support.station import calibrated_station, station_file
+from tests.support.system import edge_cli, free_port
+
+POWDER_ONLY = {"models": None, "camera": None}
+
+
+@pytest.fixture
+def examine(capsys, monkeypatch):
+    """Gives {part: detail} of the faults, and of the other checks."""
+    roomy = shutil.disk_usage("/")._replace(free=10**11)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: roomy)
+
+    def run(path):
+        exited = True
+        with suppress(typer.Exit):
+            doctor(path, as_json=True)
+            exited = False
+        found = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
+        faults = {check["part"]: check["detail"] for check in found if check["state"] == "fault"}
+        assert exited == bool(faults)
+        return faults, {c["part"]: c["detail"] for c in found if c["state"] != "fault"}
+
+    return run
+
+
+def test_a_sound_station_has_no_fault(tmp_path, examine):
+    with embedded_broker() as port:
+        mqtt = {"host": "127.0.0.1", "port": port, "protocol": "3.1.1"}
+        with calibrated_station(tmp_path, mqtt=mqtt):
+            pass
+        faults, fine = examine(tmp_path / "station.yaml")
+    assert faults == {}
+    assert set(fine) == {
+        *("camera", "scanner", "stage", "radiometer"),
+        *("camera reference", "scanner reference", "radiometer reference"),
+        *("models and back end", "broker", "disk", "clock"),
+    }
+    assert "on cpu" in fine["models and back end"]
+    assert fine["scanner"].endswith("(simulated)")
+
+
+def test_every_fault_is_told_at_once_with_its_remedy(tmp_path, examine, monkeypatch):
+    monkeypatch.setattr(checks, "LOW_DISK_MB", 10**9)
+    path = station_file(
+        tmp_path,
+        camera={"type": "usb", "device": "no-camera"},
+        stage={"type": "grbl", "port": "no-stage"},
+        models={"herb": "no-model"},
+        trigger={"watched_folder": {"path": "no-folder"}},
+        mqtt={"host": "127.0.0.1", "port": free_port()},
+    )
+    with closing(Database(load_config(path).records_dir)) as db:
+        Results(db, 1).add(make_result(time="2999-01-01T00:00:00.000Z"), {})
+    faults, fine = examine(path)
+    remedies = {
+        "camera": "Check its cable",
+        "stage": "Check its cable",
+        **{
+            f"{kind} reference": "edge-cli calibrate"
+            for kind in ("camera", "scanner", "radiometer")
+        },
+        "models and back end": "no-model",
+        "watched folder": "Make it",
+        "broker": "127.0.0.1",
+        "disk": "evidence_cap_mb",
+        "clock": "timedatectl",
+    }
+    assert set(faults) == set(remedies)
+    assert [part for part, remedy in remedies.items() if remedy not in faults[part]] == []
+    assert set(fine) == {"scanner", "radiometer"}
+
+
+def test_a_reference_taken_with_other_settings_is_void(tmp_path, examine):
+    with calibrated_station(tmp_path, bench={"samples": 64, "bands": 64}, **POWDER_ONLY):
+        pass
+    faults, _ = examine(station_file(tmp_path, bench={"samples": 96, "bands": 64}, **POWDER_ONLY))
+    assert list(faults) == ["scanner reference"]
+    assert "samples is 96" in faults["scanner reference"]
+
+
+def test_a_running_station_is_asked_and_not_disturbed(tmp_path, examine):
+    with calibrated_station(tmp_path, **POWDER_ONLY) as station, command_socket(station):
+        assert examine(tmp_path / "station.yaml")[0] == {}
+        station.bench.faults.unplugged.add("scanner")
+        station.rig.check()
+        faults, _ = examine(tmp_path / "station.yaml")
+    assert "unplugged" in faults["scanner"]
+
+
+def test_from_the_command_line(tmp_path):
+    done = edge_cli("doctor", "--config", station_file(tmp_path, **POWDER_ONLY), status=1)
+    assert "FAULT    scanner reference     there is none. Run: edge-cli calibrate" in done.stdout
+    assert done.stderr == ""

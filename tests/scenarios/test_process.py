@@ -1,0 +1,143 @@
+"""Slips in the work around a measurement. The numbers are the rows of docs/wrong-pass.md."""
+
+import shutil
+import time
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+
+from drivers.errors import ConfigError
+from drivers.sim.trays import POWDER
+from edge.mqtt.link import MqttLink
+from edge.records import references
+from edge.records.database import StorageError
+from edge.station.config import load_config
+from edge.station.declaration import Declaration
+from edge.station.lots import Delivery, Lots
+from edge.station.refusal import RefusalError
+from edge.station.station import Station
+from edge.verdict import Verdict
+from tests.support.listener import Listener
+from tests.support.mosquitto import Mosquitto
+from tests.support.scenarios import GENUINE, assert_held, assert_passes, calibrate, screen
+from tests.support.station import calibrated_station, station_file
+from tests.support.system import wait_for
+
+POWDER_ONLY = {"models": {}, "camera": None, "radiometer": None}
+COMMAND = {"command": "screen", "declared": POWDER}
+
+
+def open_lot(station, name, **fields):
+    lots = Lots(station.db)
+    delivery = Delivery(lot=name, product=POWDER, supplier="Supplier", sacks=2, **fields)
+    lots.open(delivery, station.methods.products)
+    return lambda: lots.state(name)
+
+
+def test_32_a_demo_model_on_real_goods(station, cube, tmp_path):
+    watching = {"scanner": None, "stage": None, "trigger": {"watched_folder": {"path": "."}}}
+    with Station(load_config(station_file(tmp_path, **POWDER_ONLY, **watching))) as real:
+        result = assert_held(real.screen(Declaration(declared=POWDER), cube), "demo_model")
+    assert not result.simulated
+    assert assert_passes(station, GENUINE, cube=cube).simulated
+    assert real.config.records_dir.name != station.config.records_dir.name
+
+
+def test_32_a_missing_instrument_is_not_simulated_instead(tmp_path):
+    absent = {"type": "usb", "device": str(tmp_path / "video0")}
+    only_camera = {"scanner": None, "stage": None, "radiometer": None, "products": {}}
+    models = {"herb": "shipped:demo-herb"}
+    path = station_file(tmp_path, camera=absent, models=models, **only_camera)
+    with Station(load_config(path)) as real:
+        result = assert_held(real.screen(Declaration(declared="goji")), "instrument_down")
+    assert not result.simulated
+
+
+def test_33_rescanning_until_it_passes(station):
+    state = open_lot(station, "rescanned", supplier_lot="S-1")
+    sack = {"lot": "rescanned", "sack": "1"}
+    assert_held(screen(station, replace(GENUINE, adulterant_pct=30), POWDER, **sack), "over_limit")
+    with pytest.raises(RefusalError, match="needs a reason"):
+        screen(station, GENUINE, POWDER, **sack)
+    assert_passes(station, GENUINE, retest_reason="Another portion", **sack)
+    assert state().verdict is Verdict.FAIL
+    assert open_lot(station, "reopened", supplier_lot="S-1")().same_goods == ("rescanned",)
+
+
+def test_34_one_good_tray_for_every_sack(station):
+    state = open_lot(station, "one tray")
+    for sack in ("1", "2"):
+        screen(station, GENUINE, POWDER, lot="one tray", sack=sack)
+    assert (state().status, state().sacks[1].same_tray_as) == ("incomplete", 1)
+    assert_passes(station, replace(GENUINE, seed=1), lot="one tray", sack="2")
+    assert state().verdict is Verdict.PASS
+
+
+@contextmanager
+def linked(folder, broker):
+    mqtt = {"host": "127.0.0.1", "port": broker.port, "commands": True}
+    with calibrated_station(folder, mqtt=mqtt, **POWDER_ONLY) as station:
+        station.bench.place(GENUINE)
+        link = MqttLink(station)
+        link.start()
+        try:
+            wait_for(lambda: link.connected)
+            yield station
+        finally:
+            link.stop()
+
+
+def test_35_an_old_command_or_an_old_pass(tmp_path):
+    topic = "herbscreen-sim/sim-1/command"
+    with Mosquitto(tmp_path) as broker:
+        with Listener(broker.port) as early:
+            early.send(topic, {"id": "kept", **COMMAND}, retain=True)
+            with linked(tmp_path, broker):
+                early.send(topic, {"id": "late", "expires": time.time() - 60, **COMMAND})
+                early.send(topic, {"id": "fresh", **COMMAND})
+                early.wait_json("reply", 3)
+                early.send(topic, {"id": "fresh", **COMMAND})
+                replies, results = early.wait_json("reply", 4), early.wait_json("result")
+        with Listener(broker.port) as late:
+            late.send("last/marker", b"{}")
+            late.wait_json("marker")
+
+    assert [reply["error"] for reply in replies] == ["retained", "expired", None, "repeated"]
+    assert [(result["id"], result["verdict"]) for result in results] == [
+        (replies[2]["result_id"], "pass")
+    ]
+    assert (late.payloads("result"), late.payloads("status")) == ([], [b"offline"])
+
+
+def test_36_a_full_disk(station, monkeypatch):
+    last = assert_passes(station, GENUINE)
+    full = shutil.disk_usage(station.config.records_dir)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: full)
+    with pytest.raises(StorageError, match="Free some space"):
+        screen(station, GENUINE, POWDER)
+    assert station.results.latest().id == last.id
+
+
+def test_36_a_clock_set_back(station, wait_hours, monkeypatch):
+    assert_passes(station, GENUINE)
+    at_calibration = time.time()
+    wait_hours(24)
+    monkeypatch.setattr(time, "time", lambda: at_calibration)
+    assert_held(screen(station, GENUINE, POWDER), "reference_expired")
+
+
+def test_36_a_reboot(station, monkeypatch, tmp_path):
+    (tmp_path / "boot_id").write_text("another boot")
+    monkeypatch.setattr(references, "BOOT_ID", tmp_path / "boot_id")
+    assert_held(screen(station, GENUINE, POWDER), "reference_expired")
+    calibrate(station)
+    assert_passes(station, GENUINE)
+
+
+def test_37_a_threshold_in_the_station_file(station, tmp_path):
+    products = {POWDER: {"powder": "shipped:demo-powder", "limit_pct": 5, "threshold": 0.1}}
+    with pytest.raises(ConfigError, match="threshold"):
+        load_config(station_file(tmp_path, products=products))
+    result = assert_passes(station, GENUINE)
+    assert (result.limit_pct, list(result.models)) == (5, ["powder"])

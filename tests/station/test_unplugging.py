@@ -1,0 +1,84 @@
+"""The real serial drivers under the real station, with their cables pulled and put back."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from drivers.sim.serial_radiometer import FakeRadiometer
+from drivers.sim.serial_stage import QUICK, FakeGrbl
+from drivers.sim.trays import LEAVES, POWDER, LeafTray, PowderTray
+from edge.station.config import load_config
+from edge.station.declaration import Declaration
+from edge.station.station import Station
+from tests.support.station import station_file
+
+TRAYS = {
+    "stage": (POWDER, PowderTray(adulterant_pct=0, seed=1)),
+    "scanner": (POWDER, PowderTray(adulterant_pct=0, seed=1)),
+    "radiometer": (LEAVES[0], LeafTray(LEAVES[0], seed=1)),
+    "camera": (LEAVES[0], LeafTray(LEAVES[0], seed=1)),
+}
+
+
+class BenchCable:
+    def __init__(self, bench, name):
+        self.unplug = lambda: bench.faults.unplugged.add(name)
+        self.plug = lambda: bench.faults.unplugged.discard(name)
+
+
+@pytest.fixture(scope="module")
+def wired(tmp_path_factory):
+    with ExitStack() as stack:
+        cables = {
+            "stage": stack.enter_context(FakeGrbl(QUICK)),
+            "radiometer": stack.enter_context(
+                FakeRadiometer(lambda: station.bench.radiometer_signal())
+            ),
+        }
+        path = station_file(
+            tmp_path_factory.mktemp("station"),
+            stage={"type": "grbl", "port": str(cables["stage"].port), "timeout_s": 20},
+            radiometer={"type": "msr5", "port": str(cables["radiometer"].port), "timeout_s": 20},
+        )
+        station = stack.enter_context(Station(load_config(path)))
+        station.take_dark()
+        station.take_white()
+        yield (
+            station,
+            cables | {name: BenchCable(station.bench, name) for name in ("camera", "scanner")},
+        )
+
+
+def screen(station, name):
+    declared, tray = TRAYS[name]
+    return station.screen(Declaration(declared=declared, tray=tray))
+
+
+@pytest.mark.parametrize("name", TRAYS)
+def test_an_unplugged_instrument_gives_invalid_and_comes_back_without_a_restart(wired, name):
+    station, cables = wired
+    assert screen(station, name).verdict == "pass"
+    cables[name].unplug()
+    for _ in range(2):
+        result = screen(station, name)
+        assert (result.verdict, result.reasons) == ("invalid", ("instrument_down",))
+    down = [kind for kind, state in station.health().instruments.items() if not state.ok]
+    assert down == [name]
+    cables[name].plug()
+    assert screen(station, name).verdict == "pass"
+    assert station.health().instruments[name].ok
+
+
+@pytest.mark.parametrize("name", ["stage", "radiometer"])
+def test_health_tells_of_it_between_trays(wired, name):
+    station, cables = wired
+    station.rig.check()
+    told = []
+    station.subscribe_health(lambda: told.append(station.health().instruments[name].fault))
+    cables[name].unplug()
+    station.rig.check()
+    cables[name].plug()
+    station.rig.check()
+    assert len(told) == 2
+    assert "was disconnected" in told[0]
+    assert told[1] is None

@@ -1,0 +1,104 @@
+"""`edge-cli run` as a process, with this side playing systemd."""
+
+import os
+import socket
+import subprocess
+import threading
+import uuid
+from contextlib import ExitStack, closing
+
+import yaml
+
+from edge.records.database import Database
+from edge.records.results import Results
+from edge.result import Result
+from edge.station.client import station_at
+from edge.station.config import load_config
+from edge.station.declaration import Declaration
+from edge.station.health import Health
+from tests.support.system import EDGE_CLI, free_port, wait_for
+
+POWDER = "anoectochilus"
+
+
+def small_station(broker_port, **settings):
+    """Every instrument and assay, on the smallest trays that still pass."""
+    return {
+        "station": "s1",
+        **{kind: {"type": "simulated"} for kind in ("camera", "scanner", "stage", "radiometer")},
+        "bench": {"samples": 32, "bands": 64, "frame_width": 256, "frame_height": 192},
+        "scan": {"lines": 32},
+        "models": {"herb": "shipped:demo-herb", "leaf": "shipped:demo-leaf"},
+        "products": {POWDER: {"powder": "shipped:demo-powder", "limit_pct": 5}},
+        "mqtt": {"host": "127.0.0.1", "port": broker_port, "commands": True},
+        "web": {"port": free_port()},
+        **settings,
+    }
+
+
+class Service:
+    """Entering does not start it. `notices` holds what it has told systemd since its last start."""
+
+    def __init__(self, folder, settings, watchdog_s=60):
+        self.file = folder / "station.yaml"
+        self.log = folder / "daemon.log"
+        self.configure(settings)
+        self.config = load_config(self.file)
+        self.notices = []
+        self.process = None
+        self._address = uuid.uuid4().hex
+        self._environment = {
+            **os.environ,
+            "NOTIFY_SOCKET": f"@{self._address}",
+            "WATCHDOG_USEC": str(int(watchdog_s * 1e6)),
+            "JOURNAL_STREAM": "0:0",
+        }
+        self._open = ExitStack()
+
+    def __enter__(self):
+        systemd = self._open.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM))
+        systemd.bind(f"\0{self._address}")
+        listener = threading.Thread(target=self._take_notices, args=(systemd,))
+        listener.start()
+        self._open.callback(listener.join)
+        self._open.callback(systemd.shutdown, socket.SHUT_RD)
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+        self._open.close()
+
+    def configure(self, settings):
+        self.file.write_text(yaml.safe_dump(settings))
+
+    def start(self):
+        self.notices.clear()
+        with self.log.open("ab") as log:
+            command = [*EDGE_CLI, "run", "--config", self.file]
+            self.process = subprocess.Popen(command, env=self._environment, stderr=log)
+        wait_for(self._ready, seconds=240)
+        self._call = self._open.enter_context(station_at(self.config))
+
+    def calibrate(self):
+        self._call("take_dark", None)
+        self._call("take_white", None)
+
+    def screen(self, declared=POWDER, **fields):
+        return self._call("screen", Result, Declaration(declared=declared, **fields))
+
+    def health(self):
+        return self._call("health", Health)
+
+    def stored(self):
+        with closing(Database(self.config.records_dir)) as db:
+            return Results(db, self.config.evidence_cap_mb).since(0)
+
+    def _ready(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return "READY=1" in self.notices
+
+    def _take_notices(self, systemd):
+        while notice := systemd.recv(4096):
+            self.notices += notice.decode().splitlines()

@@ -1,0 +1,1 @@
+"""Herb identity: networks, their training, and evaluation."""

@@ -1,0 +1,97 @@
+"""Rebuilds the shipped herb bundles. `herbs-20` needs the public photos in HERBSCREEN_DATA."""
+
+import os
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from torch import Tensor, nn
+
+from drivers.photos import read_photo
+from drivers.sim.trays import HERBS, HerbTray
+from edge.assays.herb.examples import encode_whole_view, make_examples
+from edge.inference.method import Design, Trained
+from edge.measure.views import decode_side
+from export.pipeline import export_bundle
+from training.herb.distil import STUDENT
+from training.herb.fitting import contract, fit_herbs, photo_graph
+from training.herb.networks.base import Normalise, timm_network
+from training.herb.options import Arch, Options
+from training.herb.simulation import SimulatedCameras
+from training.photos import list_photos, note, read_photo_set
+
+DEMO_SIDE = 96
+DEMO_LOTS = range(1000, 1040)
+DEMO_TILED_PHOTOS = 160
+CREDIT = (
+    "Photos: github.com/boyinbin/Chinese-Herbal-Medicine (doi:10.3390/app15084271). "
+    "Teacher: DINOv2-small (Meta AI). Student: MobileNetV4-Conv-Small, weights from timm."
+)
+
+
+class TextureFeatures(nn.Module):
+    """The mean responses of a pretrained network's first stages: enough for simulated trays."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        source = timm_network(STUDENT)
+        stem = nn.Sequential(Normalise(), source.conv_stem, source.bn1)
+        self.stages = nn.ModuleList([stem, *source.blocks[:3]])
+        self.register_buffer("centre", torch.zeros(1))
+        self.register_buffer("spread", torch.ones(1))
+        self.eval()
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        means = []
+        for stage in self.stages:
+            pixels = stage(pixels)
+            means.append(pixels.relu().mean((2, 3)))
+        return (torch.cat(means, 1) - self.centre) / self.spread
+
+    @torch.no_grad()
+    def standardise(self, views: Tensor) -> None:
+        features = self(views)
+        self.centre = features.mean(0)
+        self.spread = features.std(0) + 0.2 * features.std(0).median()
+
+
+def build(folder: Path) -> None:
+    build_demo(folder / "demo-herb")
+    if data := os.environ.get("HERBSCREEN_DATA"):
+        with TemporaryDirectory() as scratch:
+            build_twenty(
+                Path(data) / "herbs" / "train", folder / "herbs-20", Path(scratch) / "fast"
+            )
+    else:
+        note("herbs-20 stays as it is, since HERBSCREEN_DATA is not set.")
+
+
+def build_demo(out: Path) -> None:
+    cameras = SimulatedCameras()
+    with TemporaryDirectory() as scratch:
+        for number, herb in enumerate(HERBS):
+            for lot in DEMO_LOTS:
+                path = Path(scratch, herb, f"lot-{lot}", "tray.jpg")
+                path.parent.mkdir(parents=True)
+                path.write_bytes(cameras.jpeg(HerbTray(herb, lot + 100 * number, lot), lot))
+        ids, listed = list_photos(Path(scratch))
+        keep = partial(encode_whole_view, DEMO_SIDE)
+        photos = read_photo_set(ids, listed, decode_side(DEMO_SIDE), keep)
+        examples = make_examples(photos, DEMO_SIDE, tiled=DEMO_TILED_PHOTOS)
+    network = TextureFeatures()
+    network.standardise(torch.stack([torch.from_numpy(read_photo(view)) for view in photos.kept]))
+    record = {"photos": len(listed), "backbone": STUDENT, "data": "the simulated bench"}
+    design = Design("herb", "texture", ids, contract(DEMO_SIDE), training=record)
+    export_bundle(Trained(design, photo_graph(network, DEMO_SIDE), examples), out, shipped=True)
+
+
+def build_twenty(photos: Path, out: Path, checkpoint: Path) -> None:
+    trained = fit_herbs(photos, Options(Arch.FAST, epochs=50), checkpoint, tiled=0)
+    assert trained
+    design = replace(trained.design, training={**trained.design.training, "credit": CREDIT})
+    card = Path(__file__).with_name("model-card.md").read_bytes()
+    export_bundle(
+        replace(trained, design=design), out, shipped=True, attachments={"model-card.md": card}
+    )

@@ -1,0 +1,35 @@
+"""Photos of simulated trays, as a calibrated station hands them to its assay."""
+
+from itertools import product
+
+from drivers.photos import encode_jpeg
+from drivers.sim.bench import Bench
+from drivers.sim.config import BenchConfig
+from drivers.sim.faults import Faults
+from drivers.sim.trays import Tray, WhiteTile
+from edge.measure.balance import make_camera_reference
+
+FRAME_SIZES = ((320, 240), (640, 480))
+STATION_JPEG_QUALITY = 95
+
+
+class SimulatedCameras:
+    """Several benches: each frame size, with and without a white strip, under different seeds."""
+
+    def __init__(self, seed: int = 100, sizes: tuple[tuple[int, int], ...] = FRAME_SIZES) -> None:
+        self._stations = []
+        for number, (_, strip, size) in enumerate(product(range(2), (False, True), sizes)):
+            config = BenchConfig(
+                seed=seed + number, frame_width=size[0], frame_height=size[1], white_strip=strip
+            )
+            bench = Bench(config)
+            bench.camera().open()
+            bench.place(WhiteTile())
+            reference = make_camera_reference(bench.camera().capture(), config.frame_strip)
+            self._stations.append((bench, reference))
+
+    def jpeg(self, tray: Tray, station: int, faults: Faults | None = None) -> bytes:
+        bench, reference = self._stations[station % len(self._stations)]
+        bench.faults = faults or Faults()
+        bench.place(tray)
+        return encode_jpeg(reference.apply(bench.camera().capture().rgb), STATION_JPEG_QUALITY)

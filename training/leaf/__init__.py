@@ -1,0 +1,1 @@
+"""Leaf identity: data, the texture method, and evaluation."""

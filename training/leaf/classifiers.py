@@ -1,0 +1,86 @@
+"""The texture method's learning: chi-square ranking, one of five classifiers, and a vote."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from scipy.stats.contingency import chi2_contingency, crosstab
+from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.tree import DecisionTreeClassifier
+
+ClassifierName = Literal["mlp", "boosting", "bagging", "forest", "logistic"]
+TITLES: dict[ClassifierName, str] = {
+    "mlp": "MLP",
+    "boosting": "Gradient boosting on log loss",
+    "bagging": "Bagging",
+    "forest": "Random forest",
+    "logistic": "Logistic",
+}
+KEPT_FEATURES = 14
+BINS = 10
+
+
+@dataclass(frozen=True)
+class RegionVote:
+    """Features are leaves x regions x features throughout."""
+
+    kept: np.ndarray  # feature indices, best first
+    scaler: MinMaxScaler
+    classifier: Any
+
+    @classmethod
+    def fit(
+        cls, features: np.ndarray, labels: np.ndarray, name: ClassifierName, seed: int = 0
+    ) -> "RegionVote":
+        regions, truth = np.concatenate(features), np.repeat(labels, features.shape[1])
+        kept = np.argsort(-chi_square(regions, truth), kind="stable")[:KEPT_FEATURES]
+        scaler = MinMaxScaler((-1, 1)).fit(regions[:, kept])
+        classifier = _classifier(name, len(regions), seed)
+        with warnings.catch_warnings():
+            # Running out of epochs is the recipe's own way to stop.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            classifier.fit(scaler.transform(regions[:, kept]), truth)
+        return cls(kept, scaler, classifier)
+
+    def votes(self, features: np.ndarray, classes: int) -> np.ndarray:
+        """Each leaf's class probabilities: the mean over its regions."""
+        regions = self.scaler.transform(np.concatenate(features)[:, self.kept])
+        votes = np.zeros((len(regions), classes))
+        votes[:, self.classifier.classes_] = self.classifier.predict_proba(regions)
+        return votes.reshape(*features.shape[:2], classes).mean(axis=1)
+
+
+def chi_square(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Of each column's contingency table with the class, in bins of equal count."""
+    edges = np.quantile(features, np.arange(1, BINS) / BINS, axis=0)
+    tables = (
+        crosstab(np.searchsorted(cuts, column), labels).count
+        for cuts, column in zip(edges.T, features.T, strict=True)
+    )
+    return np.array([chi2_contingency(table, correction=False).statistic for table in tables])
+
+
+def _classifier(name: ClassifierName, rows: int, seed: int) -> Any:
+    classifiers = {
+        "mlp": MLPClassifier(
+            (18,),
+            activation="logistic",
+            solver="sgd",
+            learning_rate_init=0.4,
+            momentum=0.5,
+            nesterovs_momentum=False,
+            batch_size=min(32, rows),
+            max_iter=500,
+            n_iter_no_change=18,
+        ),
+        "boosting": GradientBoostingClassifier(n_estimators=30, learning_rate=0.3, max_depth=2),
+        "bagging": BaggingClassifier(DecisionTreeClassifier(min_samples_leaf=2)),
+        "forest": RandomForestClassifier(),
+        "logistic": LogisticRegression(C=10, max_iter=1000),
+    }
+    return classifiers[name].set_params(random_state=seed)
