@@ -13,7 +13,7 @@ from edge.mqtt.topics import Topics
 from tests.support.records import make_health, make_result
 from tests.support.system import wait_for
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 MESSAGES = {
     "result": json.loads(make_result("review", summary="x" * 300, lot="L1").model_dump_json()),
     "health": json.loads(make_health().model_dump_json()),
