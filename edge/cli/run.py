@@ -42,8 +42,7 @@ def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
 @contextmanager
 def serving(station: Station) -> Iterator[tuple[Loop, str]]:
     """Runs the loop and every front end. Gives the loop and the console's address."""
-    station.running = True
-    station.rig.check()
+    station.start()
     with ExitStack() as started:
         loop, link, console = Loop(station), MqttLink(station), WebServer(station)
         if station.config.mqtt.host:

@@ -14,7 +14,7 @@ from drivers.instruments import ScanSettings
 from drivers.photos import encode_jpeg, read_photo
 from edge.measure.cubes import reduce_cube
 from edge.measure.gates import check_frame
-from edge.measure.reduce import reduce_scan
+from edge.measure.reduce import reduce_scan, warm_up
 from edge.measure.references import ScanReference
 from edge.measure.strip import check_strip
 from edge.measure.travel import check_travel
@@ -111,6 +111,7 @@ class Acquisition:
             settings, line_rate_hz = scanner.settings(), scanner.line_rate_hz
         reference = self._reference(capture, "scanner")
         reference.check_settings(settings)
+        warm_up(settings.full_scale)
         with ExitStack() as running:
             if self._rig.stage:
                 pixel_mm = scan.swath_mm / settings.samples

@@ -80,8 +80,8 @@ class WhiteStrip(Settings):
 class Calibration(Settings):
     tile_reflectance: float = Field(default=0.99, ge=0.2, le=1)
     valid_hours: float = Field(default=4, gt=0, le=168)
-    lines: int = Field(default=64, ge=8, le=10_000)
-    readings: int = Field(default=5, ge=3, le=100)
+    lines: int = Field(default=64, ge=8, le=1000)
+    readings: int = Field(default=5, ge=3, le=20)
 
 
 class WatchedFolderConfig(Settings):

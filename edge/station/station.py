@@ -15,6 +15,7 @@ from drivers.photos import encode_jpeg
 from drivers.sim.bench import Bench
 from drivers.sim.trays import Dark, Tray, WhiteTile
 from edge.inference.bundle import Bundle
+from edge.measure.reduce import warm_up
 from edge.records.controls import Controls
 from edge.records.database import Database
 from edge.records.references import References
@@ -80,6 +81,13 @@ class Station:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def start(self) -> None:
+        """Opens the instruments, and does now what the first tray would otherwise wait for."""
+        self.running = True
+        self.rig.check()
+        with suppress(GateError), self.rig.scanner.use() as scanner:
+            warm_up(scanner.settings().full_scale)
+
     def stop(self) -> None:
         """Refuses new trays and waits for the one in hand, whose scan is voided."""
         self.stopping.set()
@@ -141,6 +149,7 @@ class Station:
 
     def take_dark(self) -> None:
         with self.busy("calibrating"), self.operator.presenting(Dark()):
+            self.waiting.take()  # or the tile or a control would be screened as that sack
             self.calibrator.take_dark()
 
     def take_white(self, baseline: bool = False) -> None:
@@ -205,11 +214,13 @@ class Station:
         with self._turn:
             if self.stopping.is_set():
                 raise RefusalError("The station is stopping.")
-            self.activity = activity = Activity(name, declaration)
+            outer, self.activity = self.activity, Activity(name, declaration)
             try:
-                yield activity
+                yield self.activity
             finally:
-                self.activity = None
+                if outer:
+                    outer.advance(1)
+                self.activity = outer
 
     def _swap(self, config: StationConfig, activations: list[Activation]) -> None:
         methods = Methods(config, activations)

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +21,7 @@ def measure_health(station: "Station") -> Health:
     outbox, methods, recent = Outbox(station.db), station.methods, tuple(station.latencies_ms)
     p50, p99 = np.percentile(recent, [50, 99]).round(1).tolist() if recent else (None, None)
     used = [model.provenance for model in methods.models.values()]
+    failing = station.controls.failing()
     health = Health(
         station=station.config.station,
         simulated=station.config.simulated,
@@ -30,7 +31,7 @@ def measure_health(station: "Station") -> Health:
         uptime_s=round(time.monotonic() - station.started, 1),
         instruments=station.rig.health(),
         references=station.calibrator.health(),
-        controls_ok=not station.controls.failing(),
+        controls_ok=not failing,
         products=methods.products,
         models={provenance.model: provenance.backend for provenance in used},
         broker_connected=station.broker_connected(),
@@ -42,18 +43,18 @@ def measure_health(station: "Station") -> Health:
         latency_p50_ms=p50,
         latency_p99_ms=p99,
     )
-    faults = tuple(fault for fault in (*_faults(health), *station.notices.values()) if fault)
+    faults = tuple(fault for fault in (*_faults(health, failing), *station.notices.values()) if fault)
     return health.model_copy(update={"ok": not faults, "faults": faults})
 
 
-def _faults(health: Health) -> Iterator[str]:
+def _faults(health: Health, failed_controls: Sequence[str]) -> Iterator[str]:
     for name, instrument in health.instruments.items():
         if not instrument.ok:
             yield f"The {name} is down: {instrument.fault}"
     if stale := [kind for kind, reference in health.references.items() if not reference.valid]:
         yield f"Calibrate: there is no valid reference for the {', '.join(stale)}."
-    if not health.controls_ok:
-        yield "A control failed, so nothing passes."
+    for product in failed_controls:
+        yield f"A control of {product} failed, so nothing passes until its controls are good."
     if health.broker_connected is False:
         yield "The broker is not connected, so results wait on disk."
     if health.set_aside:
