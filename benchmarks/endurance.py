@@ -19,29 +19,29 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drivers.errors import HerbscreenError
-from drivers.sim.trays import HERBS, LEAVES
+from drivers.sim.trays import HERBS, LEAVES, POWDER
 from edge.records.database import Database
 from edge.records.results import Results
 from edge.result import Result
 from tests.support.listener import Listener
 from tests.support.mosquitto import Mosquitto
-from tests.support.service import POWDER, Service, small_station
+from tests.support.service import HERBS_AND_LEAVES, Service, small_station
 from tests.support.system import wait_for
 
-TRAYS = [
-    {"declared": declared, "tray": tray}
-    for tray in ("genuine", "substituted", "genuine", "unknown", "genuine", "empty")
-    for declared in (POWDER, HERBS[0], LEAVES[0])
+KINDS = ("genuine", "substituted", "unknown", "empty")
+TRAYS = [{"declared": POWDER, "tray": kind} for kind in KINDS]
+PHOTOGRAPHED = [
+    {"declared": declared, "tray": kind} for declared in (HERBS[0], LEAVES[0]) for kind in KINDS
 ]
 
 
 @contextmanager
-def running(folder: Path) -> Iterator[tuple[Service, Mosquitto, Listener]]:
+def running(folder: Path, **settings: object) -> Iterator[tuple[Service, Mosquitto, Listener]]:
     """The broker has Nagle's algorithm on, as it has by default."""
     with (
         Mosquitto(folder, persistence="true", set_tcp_nodelay="false") as broker,
         Listener(broker.port, "herbscreen-sim/+/result") as listener,
-        Service(folder, small_station(broker.port, evidence_cap_mb=20)) as service,
+        Service(folder, small_station(broker.port, evidence_cap_mb=20, **settings)) as service,
     ):
         service.start()
         service.calibrate()
@@ -138,11 +138,11 @@ class Soak:
 
 def soak(folder: Path, trays: int = 20_000, warm_up: int = 1000) -> Soak:
     """Every fifth tray is asked for over MQTT, and the others through the socket."""
-    with running(folder) as (service, _, listener):
+    with running(folder, **HERBS_AND_LEAVES) as (service, _, listener):
         wait_for(lambda: service.health().broker_connected)
         arrived = threading.Semaphore(0)
         listener.client.on_message = lambda *_: arrived.release()
-        for number, tray in zip(range(trays), itertools.cycle(TRAYS)):
+        for number, tray in zip(range(trays), itertools.cycle(TRAYS + PHOTOGRAPHED)):
             if number == warm_up:
                 warm = _usage(service.process.pid)
             if number % 5:

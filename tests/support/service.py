@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing
 
 import yaml
 
+from drivers.sim.trays import POWDER
 from edge.records.database import Database
 from edge.records.results import Results
 from edge.result import Result
@@ -18,17 +19,22 @@ from edge.station.declaration import Declaration
 from edge.station.health import Health
 from tests.support.system import EDGE_CLI, free_port, wait_for
 
-POWDER = "anoectochilus"
+SIMULATED = {"type": "simulated"}
+HERBS_AND_LEAVES = {
+    "camera": SIMULATED,
+    "radiometer": SIMULATED,
+    "models": {"herb": "shipped:demo-herb", "leaf": "shipped:demo-leaf"},
+}
 
 
 def small_station(broker_port, **settings):
-    """Every instrument and assay, on the smallest trays that still pass."""
+    """A powder station, on the smallest trays that still pass."""
     return {
         "station": "s1",
-        **{kind: {"type": "simulated"} for kind in ("camera", "scanner", "stage", "radiometer")},
+        "scanner": SIMULATED,
+        "stage": SIMULATED,
         "bench": {"samples": 32, "bands": 64, "frame_width": 256, "frame_height": 192},
         "scan": {"lines": 32},
-        "models": {"herb": "shipped:demo-herb", "leaf": "shipped:demo-leaf"},
         "products": {POWDER: {"powder": "shipped:demo-powder", "limit_pct": 5}},
         "mqtt": {"host": "127.0.0.1", "port": broker_port, "commands": True},
         "web": {"port": free_port()},

@@ -7,9 +7,10 @@ import time
 
 import pytest
 
+from drivers.sim.trays import POWDER
 from tests.support.listener import Listener
 from tests.support.mosquitto import Mosquitto
-from tests.support.service import POWDER, Service, small_station
+from tests.support.service import Service, small_station
 from tests.support.system import wait_for
 
 WATCHDOG_S = 0.6
