@@ -39,12 +39,15 @@ def measure_leaves(senses: Senses, specimens: Sequence[Specimen]) -> list[Measur
     with progress_bar("Measuring leaves", len(specimens)) as show:
         leaves, problems = measure_all(senses, specimens, show)
     _tell("Left out", problems)
-    _tell("Used, though a station would refuse it", [
-        f"{leaf.specimen.name}: {leaf.flaw}" for leaf in leaves if leaf.flaw
-    ])
+    _tell(
+        "Used, though a station would refuse it",
+        [f"{leaf.specimen.name}: {leaf.flaw}" for leaf in leaves if leaf.flaw],
+    )
     named = sum(bool(specimen.species) for specimen in specimens)
     if not leaves or 2 * len(leaves) < named:
-        raise ConfigError(f"Only {len(leaves)} of {len(specimens)} leaves are usable. {problems[0]}")
+        raise ConfigError(
+            f"Only {len(leaves)} of {len(specimens)} leaves are usable. {problems[0]}"
+        )
     lost = {s.species for s in specimens if s.species} - {leaf.specimen.species for leaf in leaves}
     if lost:
         raise ConfigError(f"No leaf of {', '.join(sorted(lost))} is usable.")

@@ -30,7 +30,9 @@ def build(folder: Path) -> None:
 
 def fit_sketch(photos: Path, readings: Path) -> Trained:
     senses = Senses(view_side=DEMO_SIDE, bands_nm=MSR5_BANDS_NM)
-    examples = make_examples(measure_leaves(senses, list_leaves(photos, Readings(readings))), LEAVES)
+    examples = make_examples(
+        measure_leaves(senses, list_leaves(photos, Readings(readings))), LEAVES
+    )
     network = Sketch(np.array([read_photo(bytes(views)) for views in examples["seen"]]))
     record = {"leaves": len(examples["labels"]), "data": "the simulated bench"}
     design = Design("leaf", "sketch", LEAVES, senses.contract(), True, record)

@@ -25,7 +25,9 @@ class SimulatedLeaves:
         references = []
         for tray in (Dark(), WhiteTile()):
             self._bench.place(tray)
-            references.append([self._bench.radiometer_signal() for _ in range(CALIBRATION_READINGS)])
+            references.append(
+                [self._bench.radiometer_signal() for _ in range(CALIBRATION_READINGS)]
+            )
         self._reference = make_radiometer_reference(references[0], references[1], TILE_REFLECTANCE)
 
     def jpeg(self, tray: LeafTray) -> bytes:
@@ -42,7 +44,9 @@ class SimulatedLeaves:
             photo = f"{tray.species}/{tray.lot}-{tray.seed}.jpg"
             (folder / tray.species).mkdir(parents=True, exist_ok=True)
             (folder / photo).write_bytes(self.jpeg(tray))
-            rows.append([tray.species, photo, str(tray.lot), "yes", *self.reading(tray)[1].round(6)])
+            rows.append(
+                [tray.species, photo, str(tray.lot), "yes", *self.reading(tray)[1].round(6)]
+            )
         (folder / SIMULATED).touch()
         table = folder / "readings.csv"
         with table.open("w", newline="", encoding="utf-8") as stream:

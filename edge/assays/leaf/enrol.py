@@ -7,12 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from drivers.errors import ConfigError, UnreadableError
-from edge.assays.herb.enrol import _list as list_new_photos
-from edge.assays.identity.copies import join, links
 from edge.assays.identity.ids import check_id
-from edge.assays.identity.photos import Photo, is_simulated
+from edge.assays.identity.photos import Photo, is_simulated, list_new_photos
 from edge.assays.identity.summary import Enrolment, enrolment
-from edge.assays.leaf.examples import make_examples, measure_all
+from edge.assays.leaf.examples import make_examples, measure_all, with_copies_joined
 from edge.assays.leaf.method import METHOD
 from edge.assays.leaf.readings import Readings, readings_for
 from edge.assays.leaf.senses import Senses
@@ -47,7 +45,9 @@ def enrol(
         raise UnreadableError(f"Nothing was enrolled: {'; '.join(problems)}")
     simulated = is_simulated(photo.path for photo in listed) or bool(table and table.simulated)
     design = replace(design, labels=ids, demo_only=simulated)
-    grown = extend_bundle(model_dir, out, design, _appended(old, make_examples(leaves, ids)), METHOD)
+    grown = extend_bundle(
+        model_dir, out, design, _appended(old, make_examples(leaves, ids)), METHOD
+    )
     return enrolment(herb, out, bundle.head("onnxruntime"), grown.head("onnxruntime"))
 
 
@@ -64,10 +64,5 @@ def _specimens(herb: str, photos: Sequence[Photo], table: Readings | None) -> li
 
 
 def _appended(old: Arrays, new: Arrays) -> Arrays:
-    """A leaf that the model already has does not count twice."""
-    apart = {name: new[name] + old[name].max() + 1 for name in ("copies", "groups")}
-    examples = {name: np.concatenate([old[name], apart.get(name, new[name])]) for name in old}
-    same = links([row.tobytes() for row in examples["seen" if old["seen"].size else "bands"]])
-    for name in apart:
-        examples[name] = join(len(examples[name]), [*same, *links(examples[name].tolist())])
-    return examples
+    new = {**new, "groups": new["groups"] + old["groups"].max() + 1}
+    return with_copies_joined({name: np.concatenate([old[name], new[name]]) for name in old})

@@ -8,17 +8,17 @@ import numpy as np
 from drivers.errors import UnreadableError
 from drivers.photos import read_photo
 from edge.assays.herb.examples import encode_view
-from edge.assays.identity.copies import Corners, find_copies, join, links
+from edge.assays.identity.copies import join, links
 from edge.assays.identity.references import References
+from edge.assays.leaf.copies import blade_detail, same_leaves
 from edge.assays.leaf.senses import PHOTO_SIDE, Senses
 from edge.assays.leaf.specimens import Specimen
 from edge.inference.method import Arrays
 from edge.measure.leaf import find_leaf
-from edge.measure.leaf_view import cut_out
 from edge.reasons.leaf import NO_LEAF
 from edge.verdict import GateError
 
-COPY_SIDE = 224
+MEASURES = ("seen", "bands", "detail")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Measured:
     specimen: Specimen
     seen: np.ndarray | bytes
     bands: np.ndarray
-    corners: Corners | None = None
+    detail: np.ndarray
     flaw: GateError | None = None  # a station would refuse the photo, but its leaf still teaches
 
 
@@ -47,20 +47,25 @@ def measure_all(
 def make_examples(leaves: Sequence[Measured], ids: Sequence[str]) -> Arrays:
     """`seen` holds texture features, or views as JPEGs."""
     specimens = [leaf.specimen for leaf in leaves]
-    labels = np.array([ids.index(specimen.species) for specimen in specimens])
-    corners = [leaf.corners for leaf in leaves if leaf.corners]
-    readings = [leaf.bands.tobytes() for leaf in leaves]
-    same = links(find_copies(corners, labels).tolist() if corners else readings)
     lots = [(s.species, s.group) if s.group else row for row, s in enumerate(specimens)]
-    references = References(
-        labels,
+    references = References.plain(
+        np.array([ids.index(specimen.species) for specimen in specimens]),
         np.array([specimen.name for specimen in specimens]),
-        copies=join(len(leaves), same),
-        groups=join(len(leaves), [*same, *links(lots)]),
-        unseen=np.ones(len(leaves), bool),
+        join(len(leaves), links(lots)),
     )
-    seen, bands = np.array([leaf.seen for leaf in leaves]), np.array([leaf.bands for leaf in leaves])
-    return {**vars(references), "seen": seen, "bands": bands}
+    measures = {name: np.array([getattr(leaf, name) for leaf in leaves]) for name in MEASURES}
+    return with_copies_joined({**vars(references), **measures})
+
+
+def with_copies_joined(examples: Arrays) -> Arrays:
+    """A leaf that is there twice counts once, and stays on one side of every split."""
+    stored = examples["seen" if examples["seen"].size else "bands"]
+    same = links([row.tobytes() for row in stored])
+    if examples["detail"].size:
+        same += same_leaves(examples["detail"])
+    lots = links(examples["groups"].tolist())
+    count = len(stored)
+    return {**examples, "copies": join(count, same), "groups": join(count, [*same, *lots])}
 
 
 def _measure(senses: Senses, specimen: Specimen) -> Measured:
@@ -70,13 +75,11 @@ def _measure(senses: Senses, specimen: Specimen) -> Measured:
     if senses.bands_nm and specimen.reading:
         bands = senses.read(*specimen.reading)
     if not (senses.camera and specimen.photo):
-        return Measured(specimen, nothing, bands)
+        return Measured(specimen, nothing, bands, nothing)
     rgb = read_photo(specimen.photo, PHOTO_SIDE)
     leaf = find_leaf(rgb)
     if leaf.fault and leaf.fault.reason is NO_LEAF:
         raise leaf.fault
     seen = senses.look(rgb, leaf)
-    # Copies are sought on the leaf alone: whole photos of small leaves are nearly all background.
-    corners = Corners.of(cut_out(rgb, leaf, COPY_SIDE)[0])
     stored = encode_view(seen) if senses.view_side else seen
-    return Measured(specimen, stored, bands, corners, leaf.fault)
+    return Measured(specimen, stored, bands, blade_detail(rgb, leaf), leaf.fault)

@@ -47,6 +47,8 @@ def with_readings(photographed: Sequence[Specimen], table: Readings) -> list[Spe
 
 def _joined(leaf: Specimen, row: Specimen) -> Specimen:
     if leaf.species and row.species and leaf.species != row.species:
-        raise ConfigError(f"{leaf.photo} is given as {leaf.species}, but {row.name} says {row.species}.")
+        raise ConfigError(
+            f"{leaf.photo} is given as {leaf.species}, but {row.name} says {row.species}."
+        )
     species, group = leaf.species or row.species, row.group or leaf.group
     return replace(leaf, species=species, group=group, reading=row.reading)
