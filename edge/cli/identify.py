@@ -38,7 +38,7 @@ def identify(
     if loaded.design.assay == "leaf":
         from edge.assays.leaf.files import judge_files as judge_leaves
 
-        results = judge_leaves(loaded, [*map(Path, sources)], readings, declared, top)
+        results = judge_leaves(loaded, sources, readings, declared, top)
     elif loaded.design.assay != "herb":
         raise ConfigError(f"{model} is a powder model. Use it with `edge-cli quantify`.")
     elif readings:

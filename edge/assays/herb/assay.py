@@ -1,14 +1,11 @@
 """Judges one photo, for every interface."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from edge.assays.herb.tiles import TileCheck
 from edge.assays.identity.head import Identity
-from edge.inference.blobs import unpack
-from edge.inference.method import Arrays
 from edge.inference.model import Model
 from edge.measure.views import decode_side, is_large, tile_grid, tile_views, whole_view
 from edge.reasons.identity import IDENTITY_CONFIRMED, MIXED_MATERIAL
@@ -29,7 +26,12 @@ class HerbAssay:
         self._tiles = TileCheck.of(model.head)
 
     def judge(self, rgb: np.ndarray, declared: str | None, top: int = 5) -> Finding:
-        finding = self.identity.judge(self.features(rgb), declared, top)
+        return self.decide(rgb, self.features(rgb), declared, top)
+
+    def decide(
+        self, rgb: np.ndarray, features: np.ndarray, declared: str | None, top: int = 5
+    ) -> Finding:
+        finding = self.identity.judge(features, declared, top)
         if declared is not None and IDENTITY_CONFIRMED in finding.reasons:
             odd = self.odd_tiles(rgb, declared)
             if odd:
@@ -48,15 +50,3 @@ class HerbAssay:
         rows, columns = tile_grid(*rgb.shape[:2])
         places = [f"row {r} column {c}" for r, c in np.argwhere(odd.reshape(rows, columns)) + 1]
         return f"{', '.join(places)} of {rows} x {columns} tiles" if places else None
-
-    def thumbnail(self, reference: str) -> bytes | None:
-        """A JPEG of one of a result's `similar` references. Shipped models have none."""
-        if not self.model.bundle.has_examples:
-            return None
-        examples = self._examples
-        rows = np.flatnonzero((examples["names"] == reference) & ~examples["is_tile"])
-        return unpack(examples["jpegs"], examples["offsets"], rows)[0] if len(rows) else None
-
-    @cached_property
-    def _examples(self) -> Arrays:
-        return self.model.bundle.examples()

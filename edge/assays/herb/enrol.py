@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from drivers.errors import ConfigError, UnreadableError
-from drivers.photos import find_photos, read_photo
+from drivers.errors import UnreadableError
+from drivers.photos import read_photo
 from edge.assays.herb.examples import concatenate, encode_whole_view, make_examples
 from edge.assays.herb.method import METHOD
 from edge.assays.identity.copies import Corners, find_copies, join, links
 from edge.assays.identity.ids import check_id
-from edge.assays.identity.photos import Photo, is_simulated, read_photos
+from edge.assays.identity.photos import is_simulated, list_new_photos, read_photos
 from edge.assays.identity.summary import Enrolment, enrolment
 from edge.inference.blobs import unpack
 from edge.inference.bundle import Bundle, require_free
@@ -33,7 +33,7 @@ def enrol(herb: str, photos: Path | Sequence[Path], model_dir: Path, out: Path) 
     ids = tuple(dict.fromkeys((*design.labels, herb)))
     side = design.contract["side"]
     given = [photos] if isinstance(photos, Path) else photos
-    listed = _list(herb, ids.index(herb), given, set(old["names"].tolist()))
+    listed = list_new_photos(herb, ids.index(herb), given, set(old["names"].tolist()))
     found = read_photos(listed, decode_side(side), partial(encode_whole_view, side))
     if found.unreadable:
         raise UnreadableError(f"Nothing was enrolled: {'; '.join(found.unreadable)}")
@@ -43,21 +43,6 @@ def enrol(herb: str, photos: Path | Sequence[Path], model_dir: Path, out: Path) 
         model_dir, out, replace(design, labels=ids, demo_only=simulated), examples, METHOD
     )
     return enrolment(herb, out, bundle.head("onnxruntime"), grown.head("onnxruntime"))
-
-
-def _list(herb: str, label: int, given: Sequence[Path], taken: set[str]) -> list[Photo]:
-    photos = []
-    for source in given:
-        for path in find_photos(source) if source.is_dir() else [source]:
-            inside = path.relative_to(source if source.is_dir() else source.parent)
-            name = f"{herb}/{inside.as_posix()}"
-            while name in taken:
-                name += "+"
-            taken.add(name)
-            photos.append(Photo(path, name, label, inside.parts[0] if inside.parent.name else None))
-    if not photos:
-        raise ConfigError(f"There are no photos in {', '.join(map(str, given))}.")
-    return photos
 
 
 def _appended(old: Arrays, new: Arrays, label: int) -> Arrays:

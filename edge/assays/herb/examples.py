@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from io import BytesIO
 
 import cv2
 import numpy as np
@@ -11,10 +12,12 @@ from edge.assays.identity.photos import PhotoSet
 from edge.assays.identity.references import NEGATIVE, References
 from edge.assays.identity.ridge_fit import choose_anchors
 from edge.inference.blobs import pack, unpack
+from edge.inference.bundle import Bundle
 from edge.inference.method import Arrays
 from edge.measure.views import decode_side, tile_views, whole_view
 
 TILED_PHOTOS = 80  # their tiles, about 12 each, set the tile limits
+THUMBNAILS = "thumbnails.npz"  # an attachment, for a bundle that keeps no examples
 
 
 def encode_view(view: np.ndarray) -> bytes:
@@ -43,6 +46,27 @@ def make_examples(
         jpegs += map(encode_view, views)
         rows += [row] * len(views)
     return _packed(references[np.array(rows)], np.arange(len(rows)) >= len(photos.kept), jpegs)
+
+
+def thumbnails(bundle: Bundle) -> dict[str, bytes]:
+    """A JPEG of each reference by its name, where the bundle keeps any."""
+    if bundle.has_examples:
+        examples = bundle.examples()
+        rows = np.flatnonzero(~examples["is_tile"])
+        jpegs = unpack(examples["jpegs"], examples["offsets"], rows)
+        return dict(zip(examples["names"][rows].tolist(), jpegs, strict=True))
+    if attached := bundle.attachment(THUMBNAILS):
+        with np.load(BytesIO(attached)) as arrays:
+            jpegs = unpack(arrays["jpegs"], arrays["offsets"])
+            return dict(zip(arrays["names"].tolist(), jpegs, strict=True))
+    return {}
+
+
+def thumbnails_attachment(names: np.ndarray, jpegs: Sequence[bytes]) -> dict[str, bytes]:
+    data, offsets = pack(jpegs)
+    file = BytesIO()
+    np.savez_compressed(file, names=names, jpegs=data, offsets=offsets)
+    return {THUMBNAILS: file.getvalue()}
 
 
 def select(examples: Arrays, rows: np.ndarray) -> Arrays:

@@ -83,6 +83,10 @@ class Identity:
             score=float(np.mean((matches.best == labels)[genuine])) if genuine.any() else None,
         )
 
+    def place(self, vector: np.ndarray) -> np.ndarray:
+        """Where a sample lies in the space that references are searched in."""
+        return self.index.place(self.ridge.place(vector), self.match(vector[None]).scores[0])
+
     def _reason(self, herb: str | None, clear: bool, declared: str | None) -> Reason:
         if declared is None:
             return NOT_DECLARED

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from drivers.errors import UnreadableError
-from drivers.photos import read_photo
+from drivers.errors import ConfigError, UnreadableError
+from drivers.photos import find_photos, read_photo
 from edge.assays.identity.copies import Corners, find_copies, join, links
 from edge.assays.identity.references import References
 
@@ -38,6 +38,22 @@ class PhotoSet:
 def is_simulated(paths: Iterable[Path]) -> bool:
     folders = {folder for path in paths for folder in path.resolve().parents[:3]}
     return any((folder / SIMULATED).is_file() for folder in folders)
+
+
+def list_new_photos(herb: str, label: int, given: Sequence[Path], taken: set[str]) -> list[Photo]:
+    """Photos to enrol, from files and folders, under names that are not `taken`."""
+    photos = []
+    for source in given:
+        for path in find_photos(source) if source.is_dir() else [source]:
+            inside = path.relative_to(source if source.is_dir() else source.parent)
+            name = f"{herb}/{inside.as_posix()}"
+            while name in taken:
+                name += "+"
+            taken.add(name)
+            photos.append(Photo(path, name, label, inside.parts[0] if inside.parent.name else None))
+    if not photos:
+        raise ConfigError(f"There are no photos in {', '.join(map(str, given))}.")
+    return photos
 
 
 def read_photos(

@@ -1,0 +1,111 @@
+"""`edge-cli evaluate` for a herb bundle. Every photo is judged as `identify` judges it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from drivers.errors import ConfigError, UnreadableError
+from drivers.photos import read_photo
+from edge.assays.herb.assay import HerbAssay
+from edge.assays.herb.examples import encode_whole_view, thumbnails
+from edge.assays.identity.retrieval import Index
+from edge.cli.output import printable
+from edge.inference.model import Model
+from training.evaluate import Request
+from training.identity_report import identity_report
+from training.identity_scores import Judged
+from training.photos import list_negatives, list_photos, note
+from training.progress import progress_bar
+from training.report import Report, Section
+
+DEPTHS = (5, 10, 15, 20)
+
+
+@dataclass(frozen=True)
+class Seen:
+    judged: Judged
+    place: np.ndarray  # in the space that references are searched in
+    trained_on: bool
+
+
+def evaluate(model: Model, request: Request) -> Report:
+    if request.readings or request.target or request.limit_pct is not None or request.compare:
+        raise ConfigError(
+            "A herb model is scored on photos: of the options, only --unknown applies."
+        )
+    listed = _listed(model.design.labels, request)
+    seen = list(_judge(HerbAssay(model), listed))
+    known = [each for each in seen if each.judged.truth is not None]
+    if not known:
+        raise ConfigError(f"No photo of a known herb in {request.data} can be read.")
+    report = identity_report(model, [each.judged for each in seen])
+    precision = precision_at(
+        np.stack([each.place for each in known]), np.array([each.judged.truth for each in known])
+    )
+    unreadable, trained_on = len(listed) - len(seen), sum(each.trained_on for each in seen)
+    lines = {
+        f"{trained_on} of these photos trained the model, so the figures flatter it.": trained_on,
+        f"{unreadable} photos could not be read, and are left out.": unreadable,
+    }
+    headlines = [*(line for line, count in lines.items() if count), *report.headlines]
+    if precision:
+        headlines.append(f"Precision at 5 among these photos: {precision[5]:.1%}")
+    retrieval = Section(
+        "Retrieval",
+        "Each photo searches the others. Precision is the share of the nearest that show its herb.",
+        [{"nearest": depth, "precision": value} for depth, value in precision.items()],
+    )
+    figures = {"precision_at": precision, "unreadable": unreadable, "trained_on": trained_on}
+    return replace(
+        report,
+        headlines=headlines,
+        sections=[*report.sections[:-1], retrieval, report.sections[-1]],
+        figures={**report.figures, **figures},
+    )
+
+
+def precision_at(places: np.ndarray, herbs: np.ndarray) -> dict[int, float]:
+    """For each depth that there are enough photos for. A photo never finds itself."""
+    index = Index(np.empty(0), places)
+    hits = np.empty((len(places), min(max(DEPTHS), len(places) - 1)), bool)
+    for row, place in enumerate(places):
+        nearest, _ = index.search(place, hits.shape[1] + 1)
+        hits[row] = herbs[nearest[nearest != row][: hits.shape[1]]] == herbs[row]
+    return {depth: float(hits[:, :depth].mean()) for depth in DEPTHS if depth <= hits.shape[1]}
+
+
+def _listed(known: Sequence[str], request: Request) -> list[tuple[Path, str | None]]:
+    """Each photo with its herb, or with None where the model should know none."""
+    ids, photos = list_photos(request.data)
+    strangers = [herb for herb in ids if herb not in known]
+    if len(strangers) == len(ids):
+        raise ConfigError(
+            f"No sub-folder of {request.data} is named after one of the model's herbs: "
+            f"{', '.join(known)}. Give other material with --unknown."
+        )
+    if strangers:
+        note(f"Counted as unknown material, since the model lacks them: {', '.join(strangers)}.")
+    truth = [herb if herb in known else None for herb in ids]
+    unknown = [photo.path for folder in request.unknown for photo in list_negatives(folder)]
+    return [(photo.path, truth[photo.label]) for photo in photos] + [(p, None) for p in unknown]
+
+
+def _judge(assay: HerbAssay, listed: Sequence[tuple[Path, str | None]]) -> Iterator[Seen]:
+    references = set(thumbnails(assay.model.bundle).values())
+    with progress_bar("Judging photos", len(listed)) as show:
+        for done, (path, truth) in enumerate(listed):
+            show(done)
+            try:
+                rgb = read_photo(path, assay.decode_side)
+            except UnreadableError as error:
+                note(f"Left out: {error}")
+                continue
+            features = assay.features(rgb)
+            yield Seen(
+                Judged.of(printable(str(path)), truth, partial(assay.decide, rgb, features)),
+                assay.identity.place(features),
+                encode_whole_view(assay.side, rgb) in references,
+            )
