@@ -46,11 +46,12 @@ class Calibrator:
 
     @property
     def kinds(self) -> list[str]:
+        """The camera comes last: with no dark, it cannot tell a swapped pair from a dim lamp."""
         rig = self._rig
         fitted = {
-            "camera": rig.has_live_camera,
             "scanner": rig.scanner,
             "radiometer": rig.radiometer,
+            "camera": rig.has_live_camera,
         }
         return [kind for kind, present in fitted.items() if present]
 
