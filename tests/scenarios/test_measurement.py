@@ -12,6 +12,7 @@ from edge.measure.cubes import reduce_cube
 from tests.support.gates import refused
 from tests.support.scenarios import (
     BAEL,
+    EVERY_HERB,
     GENUINE,
     GOJI,
     PORIA,
@@ -67,6 +68,7 @@ def test_11_goods_badly_laid(station, tray, code, change):
         (GENUINE, "outside_guard", "bag"),
         (GOJI, "unknown_material", "hand"),
         (GOJI, "unknown_material", "bag"),
+        (BAEL, "leaf_cut", "hand"),
     ],
 )
 def test_11_something_over_the_goods(station, tray, code, cover):
@@ -171,13 +173,15 @@ def test_18_a_white_hardly_above_the_dark(station, wait_hours):
     assert_calibration_refused(station, wait_hours, "reference_dim", lamp=0.01)
 
 
-def test_18_a_model_that_answers_nan(station, monkeypatch):
-    assert_passes(station, GENUINE)
+@pytest.mark.parametrize(
+    ("tray", "code"),
+    [(GENUINE, "outside_guard"), (GOJI, "internal_error"), (BAEL, "internal_error")],
+)
+def test_18_a_model_that_answers_nan(station, monkeypatch, tray, code):
+    assert_passes(station, tray)
     for model in station.methods.models.values():
         monkeypatch.setattr(model, "run", lambda batch, run=model.run: run(batch) * np.nan)
-    assert_held(screen(station, GENUINE, POWDER), "outside_guard")
-    for tray in (GOJI, BAEL):
-        assert_held(screen(station, tray, product_of(tray)), "internal_error")
+    assert_held(screen(station, tray, product_of(tray)), code)
 
 
 @pytest.mark.parametrize(
@@ -228,16 +232,17 @@ def test_21_percent_for_fraction(station, cube):
     assert_passes(station, GENUINE, cube=save_reflectance(cube, np.asarray))
 
 
+@pytest.mark.parametrize("tray", [*EVERY_HERB, BAEL], ids=product_of)
+def test_22_blur(station, tray):
+    assert_fault_holds(station, tray, "frame_blurred", blur=0.012)
+
+
 @pytest.mark.parametrize("tray", [GOJI, BAEL], ids=product_of)
 @pytest.mark.parametrize(
     ("code", "fault"),
-    [
-        ("frame_blurred", {"blur": 0.012}),
-        ("frame_overexposed", {"glare": 0.05}),
-        ("colour_cast", {"colour_cast": 0.08}),
-    ],
+    [("frame_overexposed", {"glare": 0.05}), ("colour_cast", {"colour_cast": 0.08})],
 )
-def test_22_blur_glare_or_a_colour_cast(station, tray, code, fault):
+def test_22_glare_or_a_colour_cast(station, tray, code, fault):
     assert_fault_holds(station, tray, code, **fault)
 
 

@@ -119,6 +119,28 @@ def test_36_a_full_disk(station, monkeypatch):
     assert station.results.latest().id == last.id
 
 
+def test_36_a_disk_that_fills_during_the_tray(tmp_path):
+    def limit_pages(pages):
+        with station.db.transaction() as sql:
+            sql.execute(f"PRAGMA max_page_count = {pages}")
+
+    with calibrated_station(tmp_path, **POWDER_ONLY) as station:
+        heard = []
+        station.subscribe(heard.append)
+        limit_pages(1)
+        with pytest.raises(StorageError, match="full"):
+            screen_until_refused(station)
+        assert heard == station.results.since(0)
+        limit_pages(100_000)
+        assert_passes(station, GENUINE)
+
+
+def screen_until_refused(station):
+    """The pages that the database already has take a few more results."""
+    for _ in range(100):
+        screen(station, GENUINE, POWDER)
+
+
 def test_36_a_clock_set_back(station, wait_hours, monkeypatch):
     assert_passes(station, GENUINE)
     at_calibration = time.time()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from drivers.sim.faults import Faults
-from drivers.sim.trays import POWDER, HerbTray, LeafTray, PowderTray
+from drivers.sim.trays import HERBS, POWDER, HerbTray, LeafTray, PowderTray
 from edge.station.declaration import Declaration
 from edge.verdict import Verdict
 
@@ -11,6 +11,7 @@ from edge.verdict import Verdict
 LOT = 987_654
 GOJI = HerbTray("goji", lot=LOT)
 PORIA = HerbTray("poria", lot=LOT)
+EVERY_HERB = [HerbTray(herb, lot=LOT) for herb in HERBS]
 GENUINE = PowderTray(lot=LOT)
 BAEL = LeafTray("bael", lot=LOT)
 

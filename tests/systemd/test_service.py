@@ -4,16 +4,25 @@ import os
 import re
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from drivers.sim.serial_stage import FakeGrbl
 from drivers.sim.trays import POWDER
+from edge.station.declaration import Declaration
 from tests.support.listener import Listener
 from tests.support.mosquitto import Mosquitto
 from tests.support.service import Service, small_station
+from tests.support.station import calibrated_station
 from tests.support.system import wait_for
 
 WATCHDOG_S = 0.6
+LONG_SCAN = {
+    "bench": {"samples": 32, "bands": 64, "paced": True},
+    "scan": {"lines": 20_000},
+    "calibration": {"lines": 16},
+}
 
 
 @pytest.fixture
@@ -29,9 +38,7 @@ def listener(broker):
 
 
 def test_sigterm_voids_the_tray_in_hand_and_says_goodbye(tmp_path, broker, listener):
-    settings = small_station(broker.port, scan={"lines": 20_000}, calibration={"lines": 16})
-    settings["bench"] |= {"paced": True, "line_rate_hz": 100}
-    with Service(tmp_path, settings) as service:
+    with Service(tmp_path, small_station(broker.port, **LONG_SCAN)) as service:
         service.start()
         service.calibrate()
         wait_for(lambda: listener.payloads("status"))
@@ -51,6 +58,24 @@ def test_sigterm_voids_the_tray_in_hand_and_says_goodbye(tmp_path, broker, liste
     wait_for(lambda: listener.payloads("status") == [b"online", b"offline"])
     lines = service.log.read_text().splitlines()
     assert [line for line in lines if not re.match(r"<[3-7]>\D", line)] == []
+
+
+def test_stopping_halts_the_stage_in_mid_scan(tmp_path, monkeypatch):
+    held_in = []
+
+    def receive(grbl, character, firmware=FakeGrbl.receive):
+        if character == "!":  # GRBL's feed hold
+            held_in.append(grbl.state)
+        firmware(grbl, character)
+
+    monkeypatch.setattr(FakeGrbl, "receive", receive)
+    settings = {**LONG_SCAN, "models": {}, "camera": None, "radiometer": None}
+    with ThreadPoolExecutor() as pool, calibrated_station(tmp_path, **settings) as station:
+        scanning = pool.submit(station.screen, Declaration(declared=POWDER))
+        wait_for(lambda: station.activity and station.activity.progress)
+        station.stop()
+        assert held_in == ["Run"]
+    assert scanning.result().reasons == ("stopped",)
 
 
 def test_reload_swaps_models_or_keeps_the_old_and_a_kill_leaves_the_last_will(
