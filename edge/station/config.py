@@ -38,8 +38,14 @@ def _find_shipped(value: Any) -> Any:
     return value
 
 
+def _percent(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    return value.removesuffix("%").strip() if isinstance(value, str) else value
+
+
 ModelPath = Annotated[ConfigPath, BeforeValidator(_find_shipped)]
-LimitPct = Annotated[float, Field(gt=0, lt=100, strict=True)]
+LimitPct = Annotated[float, Field(gt=0, lt=100), BeforeValidator(_percent)]
 
 
 class Models(Settings):

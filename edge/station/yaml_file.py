@@ -35,7 +35,10 @@ class YamlFile:
                 f"Cannot read {path}: {error.strerror}. `edge-cli init DIR` writes a station file."
             ) from error
         except (yaml.YAMLError, ValueError) as error:
-            raise ConfigError(f"{path} is not valid YAML in UTF-8: {error}") from error
+            raise ConfigError(
+                f"{path} is not valid YAML in UTF-8: {error}\n"
+                "Look there for a tab, a no-break space or a full-width colon."
+            ) from error
 
     def validate(self, model: type[Model]) -> Model:
         try:
@@ -67,6 +70,8 @@ class YamlFile:
             text = f"`{found['loc'][-1]}` is missing"
         elif found["type"] == "extra_forbidden":
             text = "unknown key"
+        elif found["type"] == "path_type":
+            text = f"expected a path (found {found['input']!r})"
         elif not isinstance(found["input"], dict) and "password" not in str(found["loc"]):
             text += f" (found {found['input']!r})"
         return self.mistake(found["loc"], text)

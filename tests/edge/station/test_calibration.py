@@ -103,3 +103,10 @@ def test_a_failed_control_stops_passes_and_lists_the_results_in_doubt(station, s
 
     assert run_controls(station).ok
     assert station.screen(GENUINE).verdict == "pass"
+
+
+def test_one_wrong_control_stops_passes_without_the_other(station):
+    station.bench.place(PowderTray(40, seed=1))
+    screen_control(station, POWDER, "genuine")
+    assert station.screen(GENUINE).reasons == ("control_failed",)
+    assert POWDER in station.health().faults[0]

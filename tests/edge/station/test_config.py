@@ -32,7 +32,7 @@ def test_mistakes_are_reported_together_by_line(tmp_path):
         "products:\n"
         "  ginseng:\n"
         "    powder: models/ginseng\n"
-        "    limit_pct: 5%\n"
+        "    limit_pct: 500\n"
         "    threshold: 0.1\n"
         "backend: cpu\n"
         "backend: cuda\n"
@@ -43,7 +43,7 @@ def test_mistakes_are_reported_together_by_line(tmp_path):
     assert lines[0].startswith("1: station: ")
     assert lines[1:] == [
         "2: camera: `device` is missing",
-        "7: products.ginseng.limit_pct: Input should be a valid number (found '5%')",
+        "7: products.ginseng.limit_pct: Input should be less than 100 (found 500)",
         "8: products.ginseng.threshold: unknown key",
         "10: backend: given twice",
     ]
@@ -55,6 +55,12 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     config = load(tmp_path, text, encoding)
     assert (config.station, list(config.products)) == ("仓库-1", ["010", "no"])
     assert config.products["no"].herb == tmp_path / "模型"
+
+
+@pytest.mark.parametrize("typed", ["5", "'5'", "5%", "5.0 %"])
+def test_a_limit_reads_as_people_type_it(tmp_path, typed):
+    text = f"station: a\nproducts:\n  x:\n    powder: m\n    limit_pct: {typed}"
+    assert load(tmp_path, text).products["x"].limit_pct == 5
 
 
 @pytest.mark.parametrize(
