@@ -66,11 +66,14 @@ class MqttConfig(Settings):
         if self.password_file is None:
             return None
         try:
-            return self.password_file.read_text(encoding="utf-8-sig").rstrip("\n")
+            password = self.password_file.read_text(encoding="utf-8-sig").rstrip()
         except OSError as error:
             raise ConfigError(f"Cannot read mqtt.password_file: {error}") from error
         except UnicodeError:
             raise ConfigError(f"Save {self.password_file} as UTF-8 text") from None
+        if not password:
+            raise ConfigError(f"mqtt.password_file {self.password_file} is empty")
+        return password
 
     def _exposes_credentials(self) -> bool:
         protected = self.tls or self.allow_unencrypted_credentials
