@@ -114,11 +114,12 @@ class Cube:
             raise UnreadableError(f"{self.data_path} was cut short while it was read")
 
     def _check_size(self) -> None:
-        expected = self.header.offset + self.lines * self.header.line_bytes
-        found = size_of(self.data_path)
-        # A short trailer is harmless, but whole spare lines mean that the header is wrong.
+        size = self.lines * self.header.line_bytes
+        expected, found = self.header.offset + size, size_of(self.data_path)
+        # A trailer is harmless, but whole spare lines, samples or bands mean a wrong header.
+        slices = (size // side for side in (self.lines, self.samples, self.bands))
         if found < expected or (
-            found > expected and not (found - expected) % self.header.line_bytes
+            found > expected and any((found - expected) % each == 0 for each in slices)
         ):
             state = "is truncated" if found < expected else "is larger than its header says"
             raise UnreadableError(
@@ -179,6 +180,17 @@ def sibling_references(path: Path) -> tuple[Path, Path] | None:
         return None
     white, dark = (header.with_name(prefix + header.name) for prefix in REFERENCE_PREFIXES)
     return (white, dark) if white.is_file() and dark.is_file() else None
+
+
+def own_references(cube: Cube) -> tuple[Path, Path] | None:
+    """Those beside it, unless it was corrected already and they still hold counts."""
+    siblings = sibling_references(cube.header_path)
+    return None if siblings and is_corrected(cube, open_cube(siblings[0])) else siblings
+
+
+def is_corrected(scan: Cube, white: Cube) -> bool:
+    """Counts that were scaled to 0-1 look like reflectance, but then so does their white."""
+    return scan.is_reflectance and not white.is_reflectance
 
 
 def data_files(header: Path) -> list[Path]:

@@ -18,10 +18,10 @@ if TYPE_CHECKING:
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 110_000_000
 COMMON_FORMATS = ("JPEG", "PNG", "BMP", "GIF")
-RARE_FORMATS = ("WEBP", "TIFF", "HEIF")
+RARE_FORMATS = ("WEBP", "TIFF", "AVIF", "HEIF")
 SUFFIXES = {
     *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif"),
-    *(".webp", ".tif", ".tiff", ".heic", ".heif"),
+    *(".webp", ".tif", ".tiff", ".avif", ".heic", ".heif"),
 }
 # ImageOps.exif_transpose also rewrites the EXIF block, and fails on odd ones that viewers accept.
 UPRIGHT = {

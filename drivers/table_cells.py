@@ -4,15 +4,14 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
-from drivers.wavelengths import SHORTEST_NM, to_nm
+from drivers.wavelengths import SHORTEST_NM, in_order, to_nm
 
 EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a decimal, or a thousand?
 DECIMAL = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 HEADING = re.compile(
-    r"(?:x|r|nm|wl|λ|band|wavelength)?[ _]?(\d(?:[.,' ]?\d){0,30}(?:e[-+]?\d+)?)"
+    r"(?:(?:[abrwx]|abs|nm|wl|λ|band|wave(?:length)?)[ _.]?)?"
+    r"(\d(?:[.,' ]?\d){0,30}(?:e[-+]?\d+)?)"
     r"[ _.]?[(\[]?(nm|[uµμ]m|cm\^?-1|cm⁻¹)?[)\]]?",
     re.IGNORECASE,
 )
@@ -76,6 +75,6 @@ def wavelength_columns(headings: Sequence[str]) -> dict[int, float]:
 
 def _are_micrometres(values: list[float]) -> bool:
     """Rather than numbered columns, or a first row of data in a table without headings."""
-    steps = np.diff(values)
-    in_order = len(values) > 1 and bool((steps > 0).all() or (steps < 0).all())
-    return in_order and 0.2 <= min(values) <= max(values) <= 25 and any(v % 1 for v in values)
+    return (
+        in_order(values) and 0.2 <= min(values) <= max(values) <= 25 and any(v % 1 for v in values)
+    )

@@ -13,10 +13,13 @@ import numpy as np
 from drivers.errors import UnreadableError
 from drivers.table_cells import decimal_mark, parse_number, wavelength_columns
 from drivers.table_rows import SAMPLE_ROWS, TABLE_WIDTH_SHARE, Rows, check_size, read_rows
+from drivers.wavelengths import in_order
 
 MAX_COLUMNS = 20_000
+LEAST_BANDS = 5  # fewer numbers in a row may be a title's
 SUFFIXES = {".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".rfl"}
 WAVELENGTH_HEADING = re.compile(r"wavelength|波长|nm$", re.IGNORECASE)
+TOTAL = re.compile(r"(total|sum|合计|总计)[:：]?", re.IGNORECASE)
 
 
 class Columns(tuple[str, ...]):
@@ -141,18 +144,24 @@ def read_table(path: Path) -> Table:
 
 
 def _heading_row(sample: list[list[str]]) -> int:
-    """The first row that is about as full as the data. Those above it are titles."""
+    """The first that lists wavelengths, or else the first about as full as the data."""
     if not sample:
         raise ValueError("the table is empty")
     filled = [sum(bool(cell.strip()) for cell in row) for row in sample]
+    for row, cells in enumerate(sample):
+        listed = list(wavelength_columns(_headings(cells)).values())
+        if len(listed) >= max(LEAST_BANDS, max(filled) / 3):
+            if in_order(listed):
+                return row
+            break  # perhaps a row of counts
     usual = statistics.median_high(filled[len(filled) // 2 :])
     return next(row for row, count in enumerate(filled) if count > TABLE_WIDTH_SHARE * usual)
 
 
 def _is_data(row: list[str], heading_row: list[str]) -> bool:
-    """Not a comment, nor headings repeated where files were joined."""
+    """Not a comment, a total, or headings repeated where files were joined."""
     is_comment = row[0].startswith("# ") and not any(row[len(heading_row) // 2 + 1 :])
-    return not is_comment and row != heading_row
+    return not (is_comment or TOTAL.fullmatch(row[0].strip()) or row == heading_row)
 
 
 def _headings(row: list[str]) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 NM_PER_UNIT = {
     **dict.fromkeys(("nm", "nanometer", "nanometre"), 1.0),
     **dict.fromkeys(("um", "µm", "μm", "micron", "micrometer", "micrometre"), 1e3),
@@ -16,6 +18,12 @@ SHORTEST_NM = 100.0
 def likely_unit(values: Sequence[float]) -> str:
     """No optical instrument works below 100 nm, or above 100 µm."""
     return "µm" if max(values) < SHORTEST_NM else "nm"
+
+
+def in_order(values: Sequence[float] | np.ndarray) -> bool:
+    """Whether there are several, and they rise or fall steadily."""
+    steps = np.diff(values)
+    return len(values) > 1 and bool((steps > 0).all() or (steps < 0).all())
 
 
 def to_nm(value: float, unit: str) -> float:

@@ -13,7 +13,7 @@ from drivers.errors import UnreadableError
 from drivers.folders import read_limited
 from drivers.gige.pixels import Smile
 from drivers.tables import read_table
-from drivers.wavelengths import likely_unit, to_nm
+from drivers.wavelengths import in_order, likely_unit, to_nm
 
 MAX_LIST_BYTES = 1_000_000
 MAX_PACK_BYTES = 500_000_000
@@ -33,8 +33,7 @@ def row_wavelengths(config: GigeScannerConfig, rows: int, binning: int) -> np.nd
         raise UnreadableError(
             f"{name} has {len(wavelength_nm)} wavelengths, but the camera sends {rows} bands"
         )
-    steps = np.diff(wavelength_nm)
-    if not (wavelength_nm > 0).all() or not ((steps > 0).all() or (steps < 0).all()):
+    if not (wavelength_nm > 0).all() or not in_order(wavelength_nm):
         raise UnreadableError(f"{name} must give wavelengths above 0 that rise or fall steadily")
     return wavelength_nm
 

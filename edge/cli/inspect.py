@@ -8,12 +8,14 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from drivers.envi import Cube, is_cube, open_cube, sibling_references
+from drivers.envi import Cube, is_cube, open_cube, own_references
 from drivers.errors import ConfigError, UnreadableError
 from drivers.photos import is_photo, read_photo
 from drivers.tables import is_table, read_table
 from edge.cli.options import JsonOption
 from edge.cli.output import printable
+from edge.measure.cubes import read_reference
+from edge.reasons.station import UNREADABLE
 from edge.verdict import GateError
 
 WEAK_SIGNAL = 0.2  # of its band's median: dividing by less gives noise
@@ -30,7 +32,13 @@ def inspect(
 ) -> None:
     if (white is None) != (dark is None):
         raise ConfigError("Give both --white and --dark, or neither")
-    facts = _facts(file, (white, dark) if white and dark else None)
+    try:
+        facts = _facts(file, (white, dark) if white and dark else None)
+    except UnreadableError as error:
+        if as_json:
+            refusal = {"verdict": UNREADABLE.verdict, "reasons": [UNREADABLE.code]}
+            print(json.dumps({"source": str(file), **refusal, "summary": str(error)}))
+        raise
     if as_json:
         print(json.dumps({"source": str(file), **facts}, allow_nan=False))
         return
@@ -70,8 +78,7 @@ def _table_facts(file: Path) -> Facts:
 
 
 def _cube_facts(cube: Cube, references: tuple[Path, Path] | None) -> Facts:
-    if references is None and not cube.is_reflectance:
-        references = sibling_references(cube.header_path)
+    references = references or own_references(cube)
     white, dark = (_fitting(path, cube) for path in references) if references else (None, None)
     total, count = _sum_over_lines(cube)
     facts = {
@@ -131,8 +138,6 @@ def _mean_reflectance(
 
 
 def _refusal(cube: Cube, white: Cube, dark: Cube) -> str | None:
-    from edge.measure.cubes import read_reference  # brings numba, which is slow to import
-
     try:
         read_reference(cube, white.data_path, dark.data_path, tile_reflectance=1.0)
     except GateError as error:

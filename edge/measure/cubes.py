@@ -11,9 +11,10 @@ import numpy as np
 from drivers.envi import (
     BRIGHTEST_REFLECTANCE,
     Cube,
+    is_corrected,
     open_cube,
+    own_references,
     sensor_full_scale,
-    sibling_references,
 )
 from drivers.errors import ConfigError
 from drivers.instruments import ScanSettings
@@ -21,7 +22,7 @@ from edge.measure.correction import Correction, plan_correction
 from edge.measure.grid import PatchGrid
 from edge.measure.reduce import patch_edges, reduce_rows
 from edge.measure.references import LineStats, ScanReference, check_settings, make_scan_reference
-from edge.reasons.measure import NO_REFERENCES
+from edge.reasons.measure import NO_REFERENCES, SETTINGS_CHANGED
 from edge.verdict import GateError
 
 _DARKEST_REFLECTANCE = -0.5
@@ -52,6 +53,11 @@ def _reduce(cube: Cube, correction: Correction) -> PatchGrid:
 
 def read_reference(cube: Cube, white: Path, dark: Path, tile_reflectance: float) -> ScanReference:
     white_cube, dark_cube = open_cube(white), open_cube(dark)
+    if is_corrected(cube, white_cube):
+        raise GateError(
+            SETTINGS_CHANGED,
+            f"{cube.data_path} holds reflectance already, and {white} counts. Give no references",
+        )
     for reference in (white_cube, dark_cube):
         check_settings(*_as_both_state(reference.settings, cube.settings))
     with ThreadPoolExecutor(2) as pool:
@@ -67,10 +73,10 @@ def _correction(
         raise ConfigError("give both a white and a dark reference, or neither")
     if white and dark:
         return read_reference(cube, white, dark, tile_reflectance).correction
+    if siblings := own_references(cube):
+        return read_reference(cube, *siblings, tile_reflectance).correction
     if cube.is_reflectance:
         return _scaling(cube)
-    if siblings := sibling_references(cube.header_path):
-        return read_reference(cube, *siblings, tile_reflectance).correction
     raise GateError(
         NO_REFERENCES,
         f"give --white and --dark, or put WHITEREF_{cube.header_path.name} and "

@@ -125,6 +125,7 @@ def test_raw_counts_are_never_taken_for_reflectance(tmp_path, stored, top, field
     [
         ({"lines": 8}, "truncated: expected 320 bytes .* found 280"),
         ({"lines": 6}, "larger than its header says: expected 240 .* found 280"),
+        ({"samples": 4}, "larger than its header says: expected 224 .* found 280"),
         ({"lines": 0}, "from 1 to 1,000,000, found 0"),
         ({"samples": 10**9}, "to 16,384, found 1000000000"),
         ({"samples": 16_000, "bands": 8000}, "128,000,000 values; the limit is 8,388,608"),
@@ -144,6 +145,12 @@ def test_raw_counts_are_never_taken_for_reflectance(tmp_path, stored, top, field
 def test_a_bad_cube_is_refused_with_its_cause(tmp_path, fields, complaint):
     with pytest.raises(UnreadableError, match=complaint):
         open_cube(write_cube(tmp_path / "a.raw", counts(), **fields))
+
+
+def test_a_trailer_is_passed_over(tmp_path):
+    cube = open_cube(write_cube(tmp_path / "a.raw", counts()))
+    cube.data_path.write_bytes(cube.data_path.read_bytes() + b"end")
+    assert np.array_equal(joined(open_cube(cube.header_path).blocks()), counts())
 
 
 def test_a_missing_interleave_is_not_guessed(tmp_path):

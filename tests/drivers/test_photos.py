@@ -40,7 +40,7 @@ def difference(one, other):
     return np.abs(one.astype(int) - other).mean()
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF", "AVIF"])
 def test_every_orientation_is_shown_upright(kind):
     for orientation, stored in STORED_FOR_ORIENTATION.items():
         exif = Image.Exif()

@@ -24,9 +24,11 @@ SAVED_AS = {
     "blank columns": "," + CLEAN.replace("\n", ",,\n,"),
     "spaces": CLEAN.replace(",", " , "),
     "notes": CLEAN + "# exported by the lab\n",
+    "a total": CLEAN + "Total,,4.5,1.03,1.854,0.69\n",
     "joined files": CLEAN.replace("\nb,", "\n" + CLEAN.split("\n")[0] + "\nb,"),
     "units": CLEAN.replace(HEADINGS, "1000 nm,1100.5nm,1200 (nm)"),
     "R's names": CLEAN.replace(HEADINGS, "X1000,X1100.5,X1200"),
+    "other prefixes": CLEAN.replace(HEADINGS, "nm.1000,A1100.5,wave_1200"),
     "micrometres": CLEAN.replace(HEADINGS, "1.0,1.1005,1.2"),
     "exponents": "# " + CLEAN.replace(HEADINGS, "1.000e+03,1.1005E+03,1.2e3"),
     "thousands points": SEMICOLONS.replace("1000;1100,5;1200", "1.000;1.100,5;1.200 nm"),
@@ -71,6 +73,18 @@ def assert_clean(table):
 @pytest.mark.parametrize("content", SAVED_AS.values(), ids=SAVED_AS)
 def test_a_table_as_spreadsheets_save_it_reads_like_a_clean_one(table_of, content):
     assert_clean(table_of(content))
+
+
+@pytest.mark.parametrize("above", ["Key,value\n" * 20, "Band,1,2,3,4,5\n"])
+def test_one_spectrum_below_an_instruments_preamble(table_of, above):
+    table = table_of(above + "id,485,560,660,830,1650\na,0.1,0.2,0.3,0.4,0.5\n")
+    assert table.wavelength_nm.tolist() == [485, 560, 660, 830, 1650]
+    assert table.spectra.tolist() == [[0.1, 0.2, 0.3, 0.4, 0.5]]
+
+
+def test_decimal_commas_between_commas_are_not_taken_for_headings(table_of):
+    table = table_of("id,485,560,660,830,1650\n" + "a,0,101,0,202,0,303,0,404,0,505\n" * 3)
+    assert list(table.problems.values()) == ["The row has 11 cells for 6 headings"] * 3
 
 
 def test_a_workbook_reads_as_it_is_shown(tmp_path):

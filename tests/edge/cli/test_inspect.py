@@ -98,6 +98,10 @@ def test_a_photo_and_a_table(tmp_path, facts_of, capsys):
 
 
 def test_a_truncated_cube_exits_with_1_and_no_traceback(tmp_path):
-    done = edge_cli("inspect", write_cube(tmp_path / "a.raw", counts(), lines=8), status=1)
+    header = write_cube(tmp_path / "a.raw", counts(), lines=8)
+    done = edge_cli("inspect", header, "--json", status=1)
+    refusal = json.loads(done.stdout)
+    assert (refusal["verdict"], refusal["reasons"]) == ("invalid", ["unreadable"])
+    assert "expected 320 bytes" in refusal["summary"]
     assert done.stderr.startswith("Error: ")
     assert "expected 320 bytes" in done.stderr

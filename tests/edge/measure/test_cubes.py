@@ -97,6 +97,22 @@ def test_a_reflectance_cube_needs_no_references(tmp_path, stored, no_data, extra
     assert (grid.valid.sum(), grid.saturated.sum()) == (255, 0)
 
 
+def test_counts_scaled_to_one_still_use_the_references_beside_them(capture):
+    paths, cubes, settings = capture
+    expected = reduce_cube(paths[0]).mean_spectrum()
+    for path, cube in zip(paths, cubes, strict=True):
+        save(path, (cube / 4095).astype(np.float32), replace(settings, full_scale=1.0))
+    np.testing.assert_allclose(reduce_cube(paths[0]).mean_spectrum(), expected, atol=1e-4)
+
+
+def test_reflectance_is_never_corrected_twice(capture):
+    paths, cubes, settings = capture
+    save(paths[0], np.full(cubes[0].shape, np.float32(0.5)), settings)
+    np.testing.assert_allclose(reduce_cube(paths[0]).spectra, 0.5, atol=1e-6)
+    with refused("settings_changed", "reflectance already"):
+        reduce_cube(*paths)
+
+
 def test_a_real_specim_capture_has_its_published_reflectance(real_data):
     grid = reduce_cube(real_data / "envi/specim/capture/scene.hdr")
     found = np.interp([528.92, 663.14, 799.65], grid.wavelength_nm, grid.mean_spectrum())
