@@ -11,7 +11,8 @@ _WORKING_SIDE = 400
 _MIN_BRIGHT_LEVEL = 40
 _MAX_CLIPPED = 0.03
 _MIN_CONTRAST = 7  # levels
-_MIN_SHARPNESS = 1.45
+_MIN_SHARPNESS = 1.6
+_NOISE_SLOPE = 2.0  # what is left of a camera's noise after smoothing
 
 
 def check_frame(rgb: np.ndarray, live: bool, settled_on: CameraReference | None = None) -> None:
@@ -60,9 +61,11 @@ def sharpness(rgb: np.ndarray) -> float:
     """How much the steepest edges lose to more blur: 1 when they are already soft.
 
     A ratio, so that it depends neither on contrast nor on how much of the frame the goods fill.
+    Both sides are smoothed, or the noise in a frame without edges would count as sharp.
     """
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    return _steepest(grey) / max(_steepest(cv2.GaussianBlur(grey, (0, 0), 2.0)), 1e-6)
+    fine, coarse = (_steepest(middle(cv2.GaussianBlur(grey, (0, 0), px))) for px in (1.0, 3.0))
+    return fine / (coarse + _NOISE_SLOPE)
 
 
 def _steepest(grey: np.ndarray) -> float:

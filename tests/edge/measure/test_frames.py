@@ -100,6 +100,15 @@ class TestGates:
         with refused(code):
             check_frame(frame_of(bench, tray, **fault).rgb, True, reference)
 
+    @pytest.mark.parametrize("blur", [0.012, 0.02])
+    def test_neither_noise_nor_the_strips_glow_makes_a_blurred_frame_sharp(self, bench, blur):
+        reference = camera_reference(bench)
+        noise = np.random.default_rng(0).normal(0, 4, (240, 320, 3))
+        for herb in trays.HERBS:
+            noisy = frame_of(bench, HerbTray(herb), blur=blur).rgb + noise
+            with refused("frame_blurred"):
+                check_frame(noisy.clip(0, 255).astype(np.uint8), False, reference)
+
     def test_the_exposure_of_a_recording_is_not_judged(self, bench):
         check_frame(frame_of(bench, PORIA, lamp=2.0).rgb, live=False)
 
