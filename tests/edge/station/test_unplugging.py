@@ -10,7 +10,7 @@ from drivers.sim.trays import LEAVES, POWDER, LeafTray, PowderTray
 from edge.station.config import load_config
 from edge.station.declaration import Declaration
 from edge.station.station import Station
-from tests.support.station import station_file
+from tests.support.station import calibrated_station, station_file
 
 TRAYS = {
     "stage": (POWDER, PowderTray(adulterant_pct=0, seed=1)),
@@ -51,7 +51,8 @@ def wired(tmp_path_factory):
 
 def screen(station, name):
     declared, tray = TRAYS[name]
-    return station.screen(Declaration(declared=declared, tray=tray))
+    station.bench.place(tray)
+    return station.screen(Declaration(declared=declared))
 
 
 @pytest.mark.parametrize("name", TRAYS)
@@ -82,3 +83,17 @@ def test_health_tells_of_it_between_trays(wired, name):
     assert len(told) == 2
     assert "was disconnected" in told[0]
     assert told[1] is None
+
+
+def test_the_stage_moves_one_pixel_a_line(wired):
+    station, cables = wired
+    screen(station, "stage")
+    bench, swath_mm = station.config.bench, station.config.scan.swath_mm
+    feed = [line for line in cables["stage"].heard if " G1 " in line][-1].split("F")[1]
+    assert float(feed) / 60 == pytest.approx(bench.line_rate_hz * swath_mm / bench.samples)
+
+
+def test_a_conveyor_needs_no_stage(tmp_path):
+    with calibrated_station(tmp_path, stage=None) as station:
+        assert screen(station, "scanner").verdict == "pass"
+        assert "stage" not in station.health().instruments
