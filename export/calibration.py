@@ -51,9 +51,13 @@ def observe(graph: Graph, channel_axes: Mapping[str, int], sample: np.ndarray) -
     return {name: Range(*np.stack(rows, axis=1)) for name, rows in seen.items()}
 
 
-def round_weight(layer: Layer, seen: Range) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def round_weight(
+    layer: Layer, seen: Range, headroom: bool = False
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The INT8 weight, its scale for each output, and a bias that undoes its mean error."""
     largest = np.abs(layer.weight).reshape(len(layer.weight), -1).max(axis=1)
+    if headroom and not layer.is_depthwise:
+        largest = np.maximum(largest, largest_pairs(layer.weight))
     # A nearly dead channel still needs a scale on which its bias fits INT32.
     least = np.abs(layer.bias) / (seen.unsigned_grid()[0] * 2**30)
     scales = np.maximum(largest / 127, np.maximum(least, TINY)).astype(np.float32)
@@ -61,3 +65,13 @@ def round_weight(layer: Layer, seen: Range) -> tuple[np.ndarray, np.ndarray, np.
     lost = layer.weight - steps * layer.along_outputs(scales)
     bias = layer.bias + layer.response(lost, seen.mean.mean(axis=0))
     return steps.astype(np.int8), scales, bias.astype(np.float32)
+
+
+def largest_pairs(weight: np.ndarray) -> np.ndarray:
+    """For each output, the largest sum of two weights that a CPU multiplies in one step.
+
+    An x86 CPU without VNNI adds those two products in 16 bits, and silently saturates unless the
+    weights' sum is at most 128. Holding each weight to 64 would do too, with twice the error.
+    """
+    rows = np.moveaxis(weight, 1, -1).reshape(len(weight), -1)  # channels last, as kernels read
+    return np.abs(rows[:, :-1:2] + rows[:, 1::2]).max(axis=1, initial=0)

@@ -7,7 +7,7 @@ from export.attention import Attention, find_attention
 from export.balance import balance
 from export.calibration import Range, observe, round_weight
 from export.graph import RUNTIME_DOMAIN, Graph, Node, attributes
-from export.layers import Layer, inner_layers, multiply_adds
+from export.layers import Layer, Work, inner_layers
 
 LEAST_CONV_SHARE = 0.25  # below it, convolutions gain less than quantizing around them costs
 Quantized = tuple[str, str, str]  # a tensor, its scale and its zero point
@@ -46,9 +46,8 @@ def int8_for_cpu(serialized: bytes, sample: np.ndarray) -> bytes | None:
 
 def _worth_quantizing(graph: Graph, example: np.ndarray) -> dict[str, Layer]:
     layers = inner_layers(graph)
-    work = np.array(multiply_adds(graph, [*layers.values()], example))
-    convs = np.array([layer.is_conv for layer in layers.values()], bool)
-    with_convs = work[convs].sum() >= LEAST_CONV_SHARE * work.sum()
+    work = Work.of(graph, layers.values(), example)
+    with_convs = work.in_convolutions >= LEAST_CONV_SHARE * work.total
     return {name: layer for name, layer in layers.items() if with_convs or not layer.is_conv}
 
 
@@ -81,7 +80,7 @@ class _Writer:
     def convolution(self, layer: Layer, end: str) -> None:
         constant = self.graph.constant
         source = self._quantize(layer.input)
-        steps, scales, bias = round_weight(layer, self.ranges[layer.input])
+        steps, scales, bias = round_weight(layer, self.ranges[layer.input], headroom=True)
         bias_steps = np.rint(bias / scales / self.graph.weights[source[1]]).astype(np.int32)
         weight = constant(steps), constant(scales), constant(np.int8(0))
         grid = self._grid(end)
@@ -128,7 +127,7 @@ class _Writer:
             self.graph.nodes.append(node)
 
     def _matrix(self, layer: Layer) -> list[str]:
-        steps, scales, bias = round_weight(layer, self.ranges[layer.input])
+        steps, scales, bias = round_weight(layer, self.ranges[layer.input], headroom=True)
         return [self.graph.constant(value) for value in (steps.T, scales, bias)]
 
     def _grid(self, tensor: str) -> tuple[str, str]:

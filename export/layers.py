@@ -1,5 +1,6 @@
 """The learned layers of a graph, and which nodes are too sensitive to leave FP32."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from math import prod
 
@@ -41,6 +42,10 @@ class Layer:
     @property
     def groups(self) -> int:
         return attributes(self.node).get("group", 1)
+
+    @property
+    def is_depthwise(self) -> bool:
+        return 1 < self.groups == len(self.weight) and self.weight.shape[1] == 1
 
     def along_inputs(self, values: np.ndarray) -> np.ndarray:
         """One value for each input channel, shaped to multiply the weight."""
@@ -103,9 +108,18 @@ def _layer(graph: Graph, node: Node) -> Layer | None:
     return Layer(node, weight, bias, node.output[0])
 
 
-def multiply_adds(graph: Graph, layers: list[Layer], example: np.ndarray) -> list[int]:
-    shapes = graph.shapes((layer.output for layer in layers), example)
-    return [prod(shapes[layer.output]) * layer.weight[0].size for layer in layers]
+@dataclass(frozen=True)
+class Work:
+    """Multiply-adds for one input."""
+
+    total: int
+    in_convolutions: int
+
+    @classmethod
+    def of(cls, graph: Graph, layers: Collection[Layer], example: np.ndarray) -> "Work":
+        shapes = graph.shapes((layer.output for layer in layers), example)
+        counts = [(prod(shapes[each.output]) * each.weight[0].size, each) for each in layers]
+        return cls(sum(n for n, _ in counts), sum(n for n, layer in counts if layer.is_conv))
 
 
 def front_end(graph: Graph) -> set[str]:

@@ -89,7 +89,7 @@ def _with_graphs(
             return trials.only(target, next(r for r in offered if r.precision == precision))
         if shipped:
             return trials.best(target, recipes.plan_for_size(graph))
-        return trials.best(target, recipes.plan(target, graph, trials.inputs[:1]))
+        return trials.best(target, recipes.plan(target, trials.work))
 
     deployed = {**contents.deployed, **{target: deploy(target) for target in dict.fromkeys(wanted)}}
     contents = replace(contents, deployed=deployed, cpu_only=cpu_only)

@@ -8,10 +8,9 @@ import numpy as np
 from edge.inference.manifest import Precision, Target
 from export.compact import fp16_weights, int8_weights
 from export.fp16 import fp16_for_tensorrt
-from export.graph import Graph
 from export.int8_cpu import int8_for_cpu
 from export.int8_tensorrt import int8_for_tensorrt
-from export.layers import find_layers, multiply_adds
+from export.layers import Work
 
 LEAST_MULTIPLY_ADDS = 20_000_000  # about 0.2 ms on a CPU
 LEAST_SHIPPED_BYTES = 100_000
@@ -41,16 +40,12 @@ FASTEST_FIRST: dict[Target, list[Recipe]] = {
 SMALLEST_FIRST = [CPU_INT8, INT8_WEIGHTS, FP16_WEIGHTS, FP32]
 
 
-def plan(target: Target, serialized: bytes, example: np.ndarray) -> dict[Recipe, str | None]:
+def plan(target: Target, work: Work) -> dict[Recipe, str | None]:
     """The recipes in order, each with the reason, if any, not to try it."""
-    graph = Graph(serialized)
-    layers = list(find_layers(graph).values())
-    work = multiply_adds(graph, layers, example)
-    if sum(work) < LEAST_MULTIPLY_ADDS:
+    if work.total < LEAST_MULTIPLY_ADDS:
         return _fp32_only(FASTEST_FIRST[target])
     reasons: dict[Recipe, str | None] = dict.fromkeys(FASTEST_FIRST[target])
-    in_convs = sum(count for count, layer in zip(work, layers, strict=True) if layer.is_conv)
-    if target == "tensorrt" and in_convs < sum(work) / 2:
+    if target == "tensorrt" and work.in_convolutions < work.total / 2:
         reasons[GPU_INT8] = "it would leave all but the matrix products in FP32"
     return reasons
 

@@ -20,7 +20,7 @@ def print_trials(trials: list[Trial], contents: Contents, console: Console) -> N
         word, _, why = trial.outcome.partition(": ")
         table.add_row(trial.target, trial.recipe.name, *_figures(trial), word)
         if why:
-            notes.append(f"{trial.target} {trial.recipe.name}: {why}.")
+            notes.append(f"{trial.target} {trial.recipe.name} was {word}: {why}.")
     if any(trial.comparison and not trial.comparison.held_out for trial in trials):
         notes.append("Too few samples to hold any out: these figures flatter the model.")
     if contents.cpu_only:

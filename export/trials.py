@@ -13,11 +13,14 @@ from edge.inference.method import Head
 from edge.inference.onnx_runtime import OnnxRunner
 from export import sample
 from export.gate import Comparison, Gate, GateRefusedError, spread_over
-from export.recipes import FP32, GPU_FP16, Recipe
+from export.graph import Graph
+from export.layers import Work, find_layers
+from export.recipes import FP32, GPU_INT8, Recipe
 from export.tensorrt_rules import violations
 
 LEAST_SPEED_UP = 1.2
 HOPELESS_DRIFT = 0.3
+MOST_EMULATED_MULTIPLY_ADDS = 3e12  # about a minute on one core
 
 
 @dataclass
@@ -39,7 +42,12 @@ class Trials:
         self._source, self._trained, self._shipped = source, source.trained, shipped
         self._gate = Gate(source)
         self._spread = sample.spread(source.outputs)
-        self._rows, self.inputs = sample.draw(self._trained, sample.CALIBRATION_INPUTS)
+        self._rows, self._inputs = sample.draw(self._trained, sample.CALIBRATION_INPUTS)
+
+    @cached_property
+    def work(self) -> Work:
+        graph = Graph(self._trained.graph)
+        return Work.of(graph, find_layers(graph).values(), self._inputs[:1])
 
     def best(self, target: Target, plan: dict[Recipe, str | None]) -> Deployed:
         """The first recipe of the plan that is worth having and passes."""
@@ -50,7 +58,7 @@ class Trials:
                 trial.outcome = f"not tried: {reason or 'slower'}"
                 continue
             try:
-                graph = recipe.make(self._trained.graph, self.inputs)
+                graph = recipe.make(self._trained.graph, self._inputs)
                 if graph is None:
                     raise GateRefusedError("no layer of this model can take it")
                 self._measure(trial, graph)
@@ -59,12 +67,16 @@ class Trials:
                     chosen = self._deploy(trial, graph)
             except GateRefusedError as refusal:
                 trial.outcome = f"refused: {refusal}"
+            except Exception as error:  # any network may come here, and its training must survive
+                if recipe is FP32:
+                    raise
+                trial.outcome = f"not made: {error}"
         assert chosen, "every plan holds FP32, which is the trained model itself"
         return chosen
 
     def only(self, target: Target, recipe: Recipe) -> Deployed:
         trial = self._start(target, recipe)
-        graph = recipe.make(self._trained.graph, self.inputs)
+        graph = recipe.make(self._trained.graph, self._inputs)
         if graph is None:
             trial.outcome = "not made: every layer of this model must stay in FP32"
             return self.only(target, FP32)
@@ -86,13 +98,13 @@ class Trials:
         if trial.target == "tensorrt" and (broken := violations(graph)):
             raise GateRefusedError(f"TensorRT cannot build it, as {' and '.join(broken)}")
         if trial.target == "onnxruntime":
-            (trial.latency_ms,) = sample.latencies_ms([graph], self.inputs[:1])
+            (trial.latency_ms,) = sample.latencies_ms([graph], self._inputs[:1])
         if trial.recipe is FP32:  # the table's yardstick
             outputs = self._source.outputs
             trial.comparison = self._gate.compare(outputs, outputs[self._gate.rows])
         else:
             few = spread_over(np.arange(len(self._rows)), sample.TRIAL_INPUTS)
-            outputs = OnnxRunner(graph).run(self.inputs[few])
+            outputs = OnnxRunner(graph).run(self._inputs[few])
             errors = distances(outputs, self._source.outputs[self._rows[few]])
             trial.drift = errors.mean() / self._spread
 
@@ -101,7 +113,7 @@ class Trials:
         if not (trial.drift or 0) <= HOPELESS_DRIFT:
             raise GateRefusedError("its outputs drift too far")
         if trial.latency_ms is not None and trial.recipe.computes_lower and not self._shipped:
-            ours, fp32 = sample.latencies_ms([graph, self._trained.graph], self.inputs[:1])
+            ours, fp32 = sample.latencies_ms([graph, self._trained.graph], self._inputs[:1])
             if ours * LEAST_SPEED_UP > fp32:
                 raise GateRefusedError("it is hardly faster than FP32")
 
@@ -116,17 +128,20 @@ class Trials:
                 raise GateRefusedError("; ".join(faults))
             head = self._fit(outputs)
         trial.outcome = "chosen"
-        inputs = sample.known_inputs(self.inputs, self._source.outputs[self._rows], self._shipped)
+        inputs = sample.known_inputs(self._inputs, self._source.outputs[self._rows], self._shipped)
         least = recipe.known_tolerance * self._spread
         known = sample.known_answers(graph, trained.graph, inputs, least)
         figures = asdict(trial.comparison) if trial.comparison else {}
         return Deployed(graph, recipe.precision, head, known, outputs, figures)
 
     def _outputs(self, trial: Trial, graph: bytes) -> np.ndarray:
-        """A CPU computes an FP16 graph in FP32, slowly, and comes no nearer to the GPU's outputs
-        than the trained model does. So only the check inputs go through it."""
+        """A CPU emulates a GPU's graph in FP32, slowly. If that would take long, or come no nearer
+        to the GPU than the trained model does, as with FP16, only check inputs go through it."""
         title = f"Checking {trial.recipe.name} for {trial.target}"
-        if trial.recipe is not GPU_FP16:
+        if trial.target == "onnxruntime" or (
+            trial.recipe is GPU_INT8
+            and self.work.total * len(self._source.outputs) <= MOST_EMULATED_MULTIPLY_ADDS
+        ):
             return sample.run_examples(self._trained, graph, title)
         outputs = self._source.outputs.copy()
         outputs[self._gate.rows] = sample.run_examples(self._trained, graph, title, self._gate.rows)

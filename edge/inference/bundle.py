@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from drivers.errors import ConfigError
+from edge.inference import SHIPPED as SHIPPED
 from edge.inference.contents import Contents, Deployed, Source
 from edge.inference.known import KnownAnswers
 from edge.inference.manifest import Target, checksum, damaged, read_manifest
 from edge.inference.method import Arrays, Head, Trained
-
-SHIPPED = Path(__file__).parents[1] / "bundles"
 
 TRAINED_GRAPH = "trained.onnx"
 TRAINED_OUTPUTS = "trained.outputs.npz"

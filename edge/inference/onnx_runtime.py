@@ -1,7 +1,6 @@
 """The `cpu` and `cuda` back ends."""
 
 import os
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,6 @@ SMALL_GRAPH_BYTES = 200_000  # waking a second thread costs such a graph more th
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
 # On the CPU, SkipLayerNormalization is several times slower than the two nodes it replaces.
 SLOW_FUSIONS = ["SkipLayerNormFusion"]
-# A graph of one node, c = MatMulInteger(a: uint8[8, 8], b: int8[8, 8]).
-INT8_PROBE = bytes.fromhex(
-    "08083a5c0a180a01610a0162120163220d4d61744d756c496e74656765721201675a130a0161120e0a0c0802"
-    "12080a0208080a0208085a130a0162120e0a0c080312080a0208080a02080862130a0163120e0a0c08061208"
-    "0a0208080a02080842040a001011"
-)
 
 
 class OnnxRunner:
@@ -86,17 +79,6 @@ def _options(runtime: Any, threads: int) -> Any:
     options.log_severity_level = 3
     # Workers spin between the layers of one run, and sleep when it ends.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if int8_saturates():  # the exact kernels are half as fast, so they are not taken everywhere
-        options.add_session_config_entry("session.x64quantprecision", "1")
+    # A TensorRT graph's Q/DQ pairs are computed as written, and those of its weights only once.
+    options.add_session_config_entry("session.disable_quant_qdq", "1")
     return options
-
-
-@cache
-def int8_saturates() -> bool:
-    """An x86 CPU without VNNI sums pairs of INT8 products in 16 bits, where they overflow."""
-    runtime = library("onnxruntime", "cpu")
-    options = runtime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = runtime.InferenceSession(INT8_PROBE, options, ["CPUExecutionProvider"])
-    inputs = {"a": np.full((8, 8), 255, np.uint8), "b": np.full((8, 8), 127, np.int8)}
-    return bool((session.run(None, inputs)[0] != 8 * 255 * 127).any())

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from edge.inference.bundle import Bundle
 from edge.inference.method import Trained
 from edge.inference.model import load_model
 from edge.inference.onnx_runtime import OnnxRunner
-from export import calibration, sample
+from export import calibration, gate, int8_cpu, sample, trials
 from export.cli import export
 from export.gate import GateRefusedError
 from export.pipeline import export_bundle
@@ -82,6 +83,25 @@ def test_a_deliberately_bad_quantization_is_refused_by_the_gate(bundles, tmp_pat
 def test_auto_steps_back_from_a_bad_quantization(toy, tmp_path):
     bundle = export_bundle(toy, tmp_path / "model")
     assert precisions(bundle) == {"onnxruntime": "fp32", "tensorrt": "fp16"}
+
+
+@pytest.mark.usefixtures("time_by_size")
+def test_auto_survives_a_network_that_a_recipe_cannot_handle(toy, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(int8_cpu, "balance", Mock(side_effect=ValueError("an odd layer")))
+    bundle = export_bundle(toy, tmp_path / "model", targets=["onnxruntime"])
+    assert precisions(bundle) == {"onnxruntime": "fp32"}
+    assert "onnxruntime int8 was not made: an odd layer" in capsys.readouterr().err
+
+
+def test_only_the_check_inputs_go_through_a_costly_gpu_graph(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr(trials, "MOST_EMULATED_MULTIPLY_ADDS", 1e6)
+    monkeypatch.setattr(gate, "CHECK_INPUTS", 20)
+    contents = export_bundle(toy, tmp_path / "model", precision="int8").contents()
+    own_rows = {
+        target: (deployed.outputs != contents.source.outputs).any(axis=1).sum()
+        for target, deployed in contents.deployed.items()
+    }
+    assert own_rows == {"onnxruntime": 120, "tensorrt": 20}
 
 
 def test_a_small_model_stays_in_fp32(toy, tmp_path):

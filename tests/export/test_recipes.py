@@ -1,8 +1,11 @@
+import time
+
 import numpy as np
 import onnx
 import pytest
 import torch
 
+from edge.inference import SHIPPED
 from edge.inference.known import distances
 from edge.inference.onnx_runtime import OnnxRunner
 from export import int8_cpu, recipes
@@ -108,6 +111,17 @@ def test_balancing_channels_reduces_the_error(monkeypatch):
     assert balanced < drift(made(recipes.CPU_INT8, transformer), transformer)
 
 
+def test_idle_threads_do_not_spin():
+    runner = OnnxRunner(graph_of(transformer), threads=2)
+    spent = []
+    for _ in range(3):
+        runner.run(PHOTOS[:1])
+        start = time.process_time()
+        time.sleep(0.1)
+        spent.append(time.process_time() - start)
+    assert min(spent) < 0.002
+
+
 def test_in_int8_no_row_sways_another():
     runner = OnnxRunner(made(recipes.CPU_INT8, spectral))
     alone = runner.run(spectra(1))
@@ -134,10 +148,29 @@ def test_a_tensor_near_the_fp16_limit_stays_in_fp32():
     assert loud is None or "FLOAT16" not in output_types(loud, "Conv")
 
 
-@pytest.mark.parametrize("network", [convnet, transformer])
-def test_the_kernels_for_cpus_without_vnni_give_the_same(network, monkeypatch):
-    graph = made(recipes.CPU_INT8, network)
-    monkeypatch.setattr("edge.inference.onnx_runtime.int8_saturates", lambda: True)
-    options = OnnxRunner(graph)._session.get_session_options()
-    assert options.get_session_config_entry("session.x64quantprecision") == "1"
-    assert drift(graph, network) < 0.1
+def largest_sum_in_16_bits(serialized):
+    """Without VNNI, x86 adds the products of neighbouring channels, in which 255 is possible."""
+    graph, largest = Graph(serialized), 0
+    for node in graph.nodes:
+        if node.op_type == "QLinearConv":
+            weight = graph.weights[node.input[3]]
+            rows = np.moveaxis(weight, 1, -1).reshape(len(weight), -1)
+            if weight.shape[1] == 1:  # depthwise kernels sum in 32 bits
+                continue
+        elif node.op_type in ("DynamicQuantizeMatMul", "MatMulIntegerToFloat", "QAttention"):
+            rows = graph.weights[node.input[1]].T
+        else:
+            continue
+        pairs = np.add.reduceat(rows.astype(int), np.arange(0, rows.shape[1], 2), axis=1)
+        largest = max(largest, 255 * np.abs(pairs).max())
+    return largest
+
+
+@pytest.mark.parametrize("network", NETWORKS)
+def test_int8_cannot_saturate_on_a_cpu_without_vnni(network):
+    assert 30_000 < largest_sum_in_16_bits(made(recipes.CPU_INT8, network)) < 2**15
+
+
+def test_nor_can_a_shipped_graph():
+    graphs = {path: largest_sum_in_16_bits(path.read_bytes()) for path in SHIPPED.glob("*/*.onnx")}
+    assert max(graphs.values()) < 2**15, graphs

@@ -6,7 +6,7 @@ import onnxruntime
 import pytest
 
 from drivers.errors import ConfigError
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from edge.inference.writer import write_bundle
 
@@ -40,7 +40,6 @@ def test_a_back_end_that_is_absent_is_an_error(folder, monkeypatch):
 
 
 def test_cuda_that_falls_back_to_the_cpu_is_an_error(folder, monkeypatch):
-    load_model(folder)
     fallen = Mock(get_providers=lambda: ["CPUExecutionProvider"])
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CUDAExecutionProvider"])
     monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *_, **__: fallen)
