@@ -1,6 +1,5 @@
 """`edge-cli collect`: labelled trays, into folders and tables that `train` and `enroll` take."""
 
-import shlex
 import sys
 from enum import Enum
 from pathlib import Path
@@ -54,12 +53,4 @@ def collect(
             collected: Collected = call("collect", Collected, specimen)
             saved = printable(f"Saved {collected.file or collected.table}")
             print(collected.model_dump_json() if as_json else saved, flush=True)
-    command = shlex.join(["edge-cli", "train", assay.value, *_training_data(assay, collected)])
-    print(printable(f"When there are enough: {command} --out MODEL"), file=sys.stderr)
-
-
-def _training_data(assay: Assay, collected: Collected) -> list[str]:
-    if assay is Assay.POWDER:
-        return [str(collected.table)]
-    photos = [str(collected.folder)] if collected.file else []
-    return [*photos, "--readings", str(collected.table)] if collected.table else photos
+    print(printable(f"When there are enough: {collected.training_command}"), file=sys.stderr)

@@ -87,11 +87,12 @@ class History:
         return [Tally(*row) for row in rows]
 
     def _span(self, search: Search) -> tuple[int, int]:
-        """The first and last seq within the days. A clock jump may leave other days between."""
+        """Takes in every seq of the days. A clock jump may leave other days between."""
         if not (search.since or search.until) or search.lot:
             return 1, self.latest_seq()
         first, last = self._db.query(
-            "SELECT min(seq), max(seq) FROM results WHERE time BETWEEN :since AND :until",
+            "SELECT min(first_seq), max(last_seq) FROM result_hours "
+            "WHERE hour BETWEEN substr(:since, 1, 13) AND :until",
             _instants(search),
         )[0]
         return first or 1, last or 0

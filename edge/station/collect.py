@@ -1,6 +1,7 @@
 """Captures labelled trays for training, through the same gates and corrections as screening."""
 
 import zlib
+from pathlib import Path
 
 from drivers.sim.trays import HerbTray, LeafTray, PowderTray, Tray
 from edge.assays.powder.region import find_powder
@@ -16,11 +17,17 @@ from edge.station.station import Station
 
 def collection_of(config: StationConfig, assay: AssayName, label: str | None = None) -> Collection:
     """The station's own. Herbs share one, and so do leaves; each powder has its own model."""
-    folder = config.records_dir / "collected" / assay
+    folder = _folder(config, assay)
     if assay == "powder":
         require_id(label or "")
         folder /= label or ""
     return Collection(folder, assay)
+
+
+def collections_of(config: StationConfig, assay: AssayName) -> list[Collection]:
+    folder = _folder(config, assay)
+    folders = sorted(folder.glob("*/")) if assay == "powder" else [folder]
+    return [Collection(found, assay) for found in folders if found.is_dir()]
 
 
 def collect(station: Station, specimen: Specimen) -> Collected:
@@ -59,7 +66,12 @@ def collect(station: Station, specimen: Specimen) -> Collected:
         table=collection.table,
         file=path if path.exists() else None,
         adulterant_pct=adulterant_pct,
+        training_command=collection.training_command(),
     )
+
+
+def _folder(config: StationConfig, assay: AssayName) -> Path:
+    return config.records_dir / "collected" / assay
 
 
 def _require_usable(specimen: Specimen, capture: Capture) -> None:

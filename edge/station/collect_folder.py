@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -55,10 +56,19 @@ class Collection:
 
     def counts(self) -> dict[str, Counter[str]]:
         """Trays by label and lot."""
+        trays = [(path.parent.parent.name, path.parent.name) for path in self._captures()]
+        if self.assay == "leaf" and not trays:  # a station without a camera keeps only rows
+            trays = [(row["species"], row["group_id"]) for row in self.rows()]
         counts: dict[str, Counter[str]] = {}
-        for path in self._captures():
-            counts.setdefault(path.parent.parent.name, Counter())[path.parent.name] += 1
+        for label, lot in trays:
+            counts.setdefault(label, Counter())[lot] += 1
         return counts
+
+    def training_command(self) -> str:
+        data = [self.table] if self.assay == "powder" else [self.folder] if self._captures() else []
+        readings = ["--readings", self.table] if self.assay == "leaf" else []
+        words = ["edge-cli", "train", self.assay, *data, *readings, "--out", "MODEL"]
+        return shlex.join(map(str, words))
 
     def latest(self) -> Path | None:
         return max(self._captures(), key=lambda path: path.stat().st_mtime_ns, default=None)
@@ -90,7 +100,8 @@ class Collection:
                 rows = list(csv.DictReader(stream))
         except (UnicodeDecodeError, csv.Error) as error:
             raise self._not_ours(str(error)) from error
-        if any("group_id" not in row or None in row for row in rows):
+        needed = {"group_id", "species" if self.assay == "leaf" else "capture"}
+        if any(needed - row.keys() or None in row for row in rows):
             raise self._not_ours("its columns have changed")
         return rows
 

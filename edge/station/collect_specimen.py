@@ -41,3 +41,4 @@ class Collected(BaseModel):
     table: Path | None
     file: Path | None  # None for a leaf on a station without a camera
     adulterant_pct: float | None
+    training_command: str

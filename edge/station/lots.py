@@ -69,8 +69,8 @@ class Lots:
         drawn = draw(delivery.plan, delivery.sacks, seed)
         lot = Lot(**dict(delivery), seed=seed, drawn=drawn if len(drawn) < delivery.sacks else None)
         with self._db.transaction():
-            if self.records.get(lot.lot):
-                raise RefusalError("Lot {lot} has already been opened.", lot=lot.lot)
+            if earlier := self.records.get(lot.lot):
+                raise RefusalError("Lot {lot} has already been opened.", lot=earlier.lot)
             self.records.add(lot)
         return self.state_of(lot)
 
@@ -94,6 +94,10 @@ class Lots:
         lot = self.records.get(declaration.lot) if declaration.lot else None
         if lot is None:
             return
+        if declaration.lot != lot.lot:  # as from a barcode scanner under Caps Lock
+            raise RefusalError(
+                "Lot {lot} is open, so write it with just those capitals.", lot=lot.lot
+            )
         state = self.state_of(lot)
         if state.decisions:
             raise RefusalError("Lot {lot} has been decided and takes no more trays.", lot=lot.lot)

@@ -6,6 +6,7 @@ from starlette.responses import Response
 from drivers.errors import ConfigError
 from edge.records.history import Search
 from edge.station.declaration import Declaration
+from edge.station.lots import Delivery
 from edge.station.metrics import CONTENT_TYPE, prometheus_text
 from edge.web.pages.history import Paging, stored
 from edge.web.visit import Visit, route
@@ -28,6 +29,10 @@ def result(visit: Visit) -> Response:
     return _json(stored(visit).result)
 
 
+def open_lot(visit: Visit) -> Response:
+    return _json(visit.lots.open(visit.read(Delivery), visit.station.methods.products))
+
+
 def lot(visit: Visit) -> Response:
     return _json(visit.lots.state(visit.text("lot")))
 
@@ -48,6 +53,7 @@ ROUTES = [
     route("/api/screen", screen, "POST"),
     route("/api/results", results),
     route("/api/results/{id}", result),
+    route("/api/lots", open_lot, "POST"),
     route("/api/lots/{lot:path}", lot),
     route("/api/health", health),
     route("/metrics", metrics),

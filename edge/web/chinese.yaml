@@ -33,6 +33,8 @@ Go on to the next tray.: 请继续下一盘。
 Hold the goods and send a sample to the lab.: 请暂扣货物，取样送检。
 This says nothing about the goods. Mend the cause and scan again.: 此结果不反映货物质量，请排除原因后重新扫描。
 Use the manual procedure.: 请按人工流程检验。
+"{herb}, confidence {share:.0%}": "{herb}，置信度 {share:.0%}"
+Adulterant at most {high:.1f}%: 掺伪物不超过 {high:.1f}%
 Adulterant {pct:.1f}% ({low:.1f} to {high:.1f}): 掺伪物 {pct:.1f}%（{low:.1f}～{high:.1f}）
 
 # Screen
@@ -40,10 +42,11 @@ One tray, no lot: 单盘筛查
 Scan or type a lot number: 扫描或输入批号
 Continue: 继续
 Lots in hand: 进行中的批次
+Latest trays: 最近的样品盘
 No lot is waiting. Open one when a delivery arrives.: 暂无进行中的批次。到货后请新建批次。
 Ready: 就绪
 Declare the tray, then place it under the camera.: 请先申报，再将样品盘放到相机下。
-Load the tray, then scan the sack's label or press Screen.: 放好样品盘后，扫描包件标签或按“开始筛查”。
+Load the tray, then scan the label or press the button.: 放好样品盘后，扫描包件标签或按“开始筛查”。
 Place the tray: 请放置样品盘
 Measuring: 正在测量
 Not scanned: 未扫描
@@ -167,6 +170,7 @@ A lot has 1 to {most} sacks.: 每批件数须在 1 至 {most} 之间。
 Lot {lot} has already been opened.: 批次 {lot} 已经建立。
 No lot {lot} has been opened.: 没有批次 {lot}。
 Lot {lot} has been decided and takes no more trays.: 批次 {lot} 已作出处置决定，不能继续筛查。
+Lot {lot} is open, so write it with just those capitals.: 批次 {lot} 已建立，请按此大小写输入批号。
 Lot {lot} is {product}, so declare that.: 批次 {lot} 的品名是 {product}，请按此申报。
 Sack {sack} has been screened. A retest needs a reason.: 第 {sack} 件已筛查，复测须注明原因。
 Lot {lot} has sacks 1 to {sacks}, and “{sack}” is not one of them.: 批次 {lot} 的件号为 1 至 {sacks}，“{sack}”不属于本批。
@@ -248,6 +252,7 @@ Baseline: 基线
 
 # Health
 The station is ready.: 工作站已就绪。
+The station needs attention.: 工作站需要处理，请查看下方带警示标记的项目。
 Instruments: 仪器
 Working: 正常
 Fault: 故障
@@ -291,7 +296,7 @@ Only the last capture can be removed.: 只能删除最近一次采集。
 Collected: 已采集
 "Trays: {trays} · Lots: {lots}": "{trays} 盘 · {lots} 个批次"
 Nothing yet.: 暂无。
-Stored in {folder}: 保存于 {folder}
+"When there are enough, a model is trained with:": 样品足够后，用以下命令训练模型：
 Enrol: 加入模型
 "{model} has been in use since {time}.": "{model} 自 {time} 起启用。"
 Step back: 回退到上一个模型

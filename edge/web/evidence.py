@@ -77,7 +77,7 @@ def _map_key(result: Result, language: Language) -> list[tuple[str, str]]:
 def _spectrum(path: Path) -> LinePlot:
     curves = json.loads(path.read_bytes())
     genuine = curves["genuine_low"], curves["genuine_high"]
-    return line_plot(curves["wavelength_nm"], {"measured": curves["measured"]}, genuine, 210)
+    return line_plot(curves["wavelength_nm"], {"measured": curves["measured"]}, genuine, 196)
 
 
 def _data_url(image: bytes, kind: str = "jpeg") -> str:

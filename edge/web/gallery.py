@@ -4,14 +4,15 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from drivers.errors import ConfigError
-from edge.inference.blobs import unpack
+from edge.assays.herb import examples as herb_examples
+from edge.assays.leaf import examples as leaf_examples
 from edge.inference.bundle import Bundle
 from edge.result import Result
 from edge.station.activation import read_activations
 from edge.station.config import StationConfig
+
+THUMBNAILS = {"herb": herb_examples.thumbnails, "leaf": leaf_examples.thumbnails}
 
 
 class Gallery:
@@ -20,26 +21,26 @@ class Gallery:
 
     def picture(self, result: Result, reference: str) -> bytes | None:
         """None if that model keeps no pictures, or is no longer on the station."""
-        model = (result.models or {}).get("herb")
-        if model not in self._folders:
-            return None
-        return _pictures(self._folders[model], model).get(reference)
+        for model in (result.models or {}).values():
+            folder = self._folders.get(model)
+            if folder and (picture := _pictures(folder, model).get(reference)):
+                return picture
+        return None
 
     @cached_property
-    def _folders(self) -> dict[str | None, Path]:
+    def _folders(self) -> dict[str, Path]:
         config = self._config
-        found: dict[str | None, Path] = {}
-        configured = [entry.herb for entry in (config.models, *config.products.values())]
+        entries = (config.models, *config.products.values())
+        configured = [getattr(entry, assay) for entry in entries for assay in THUMBNAILS]
+        found = {}
         for folder in {*configured, *(step.model for step in read_activations(config))}:
             with suppress(ConfigError):
-                if folder and (bundle := Bundle(folder)).has_examples:
+                if folder and (bundle := Bundle(folder)).design.assay in THUMBNAILS:
                     found[bundle.id] = folder
         return found
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _pictures(folder: Path, bundle_id: str) -> dict[str, bytes]:
-    examples = Bundle(folder).examples()
-    rows = np.flatnonzero(~examples["is_tile"])
-    jpegs = unpack(examples["jpegs"], examples["offsets"], rows)
-    return dict(zip(examples["names"][rows].tolist(), jpegs, strict=True))
+    bundle = Bundle(folder)
+    return THUMBNAILS[bundle.design.assay](bundle)

@@ -68,7 +68,7 @@ def line_plot(
 ) -> LinePlot:
     across = Axis.over(x, LEFT, WIDTH - RIGHT, steps=8)
     curves = [np.asarray(curve, float) for curve in (*lines.values(), *(band or ()))]
-    up = Axis.over(np.concatenate([*curves, [0] if from_zero else []]), height - BOTTOM, TOP)
+    up = Axis.over(np.concatenate([*curves, [0] if from_zero else []]), height - BOTTOM, TOP, 4)
 
     def points(y: ArrayLike) -> list[str]:
         pairs = np.column_stack([np.asarray(x, float), np.asarray(y, float)])

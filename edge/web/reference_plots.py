@@ -32,8 +32,8 @@ def reference_plots(
             continue
         commissioned = curves_of(baseline.arrays, language)
         for title, (x, y) in curves_of(current.arrays, language).items():
-            lines = {"measured": y, "baseline": commissioned[title][1]}
-            yield Panel(title, line_plot(x, lines, height=250, from_zero=True))
+            lines = {"baseline": commissioned[title][1], "measured": y}
+            yield Panel(title, line_plot(x, lines, height=190, from_zero=True))
 
 
 def _scanner(arrays: Arrays, language: Language) -> Curves:

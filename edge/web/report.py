@@ -1,7 +1,10 @@
 """A lot's report: one HTML file that needs nothing else."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
+from itertools import chain, repeat
 
 from edge.records.database import Database
 from edge.records.history import Found, History, Search
@@ -48,15 +51,14 @@ def lot_report(
     results = [found.result for found in trays]
     held = [result for result in results if result.verdict in HOLDS]
     files_of, gallery = Results(db, config.evidence_cap_mb).evidence, Gallery(config)
-    pictures = {
-        result.id: picture_of(files_of(result.id), THUMBNAIL_SIDE)
-        for result in results[:MOST_PICTURED]
-    }
+    with ThreadPoolExecutor() as pool:  # decoding the photos is most of the work
+        evidence = (files_of(result.id) for result in results[:MOST_PICTURED])
+        pictures = list(pool.map(partial(picture_of, side=THUMBNAIL_SIDE), evidence))
     models = {(model, r.backend) for r in results for model in (r.models or {}).values()}
     calibrations = {used for result in results for used in (result.calibration or "").split()}
     report = LotReport(
         state=state,
-        trays=[(found, pictures.get(found.result.id)) for found in trays],
+        trays=list(zip(trays, chain(pictures, repeat(None)), strict=False)),
         held=[why(r, files_of(r.id), gallery, language) for r in held[:MOST_EXPLAINED]],
         pictures_left_out=len(held) > MOST_EXPLAINED or len(trays) > MOST_PICTURED,
         unscreened=sum(not sack.done for sack in state.sacks),

@@ -1,6 +1,6 @@
 CREATE TABLE lots (
     number INTEGER PRIMARY KEY,
-    lot TEXT NOT NULL UNIQUE,
+    lot TEXT NOT NULL UNIQUE COLLATE NOCASE,
     supplier TEXT NOT NULL COLLATE NOCASE,
     supplier_lot TEXT COLLATE NOCASE,
     body TEXT NOT NULL
@@ -43,6 +43,18 @@ CREATE TABLE supplier_months (
     adulterant_sum REAL NOT NULL,
     PRIMARY KEY (supplier, month)
 ) WITHOUT ROWID;
+
+-- Turns any range of dates into a range of results, without reading those in between.
+CREATE TABLE result_hours (
+    hour TEXT PRIMARY KEY,
+    first_seq INTEGER NOT NULL,
+    last_seq INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE TRIGGER results_are_dated AFTER INSERT ON results
+BEGIN
+    INSERT INTO result_hours VALUES (substr(NEW.time, 1, 13), NEW.seq, NEW.seq)
+    ON CONFLICT (hour) DO UPDATE SET last_seq = NEW.seq;
+END;
 
 CREATE TRIGGER lots_never_change BEFORE UPDATE ON lots
 BEGIN SELECT RAISE(ABORT, 'a lot is never altered'); END;

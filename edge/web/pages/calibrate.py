@@ -14,13 +14,14 @@ GENUINE_CONTROL = f"{CONTROL_SOURCE}genuine"
 
 def guide(visit: Visit) -> Response:
     station = visit.station
-    health = station.health()
+    health, failed = station.health(), station.controls.failing()
     return visit.page(
         "calibrate.html",
         health=health,
         products=visit.products,
         genuine=station.results.get(visit.text("genuine")),
-        failed=station.controls.failing(),
+        failed=failed,
+        likeliest=next(iter(failed or station.config.products), None),
         panels=list(reference_plots(station.references, health.references, visit.language)),
     )
 

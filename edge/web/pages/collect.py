@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from edge.inference.method import AssayName
 from edge.station import enrol
-from edge.station.collect import collect, collection_of
+from edge.station.collect import collect, collection_of, collections_of
 from edge.station.collect_folder import Collection
 from edge.station.collect_specimen import Specimen
 from edge.station.config import StationConfig
@@ -20,7 +20,8 @@ def page(visit: Visit) -> Response:
     station, assays = visit.station, _assays(visit.station.config)
     specimen = _specimen(visit, assay=visit.text("assay") or next(iter(assays), "herb"))
     collection = _collection(visit, specimen)
-    counts = collection.counts() if collection else {}
+    filled = [found for found in collections_of(station.config, specimen.assay) if found.counts()]
+    counts = {label: lots for found in filled for label, lots in found.counts().items()}
     latest = collection.latest() if collection else None
     return visit.page(
         "collect.html",
@@ -28,7 +29,7 @@ def page(visit: Visit) -> Response:
         assay=specimen.assay,
         assays=assays,
         labels=sorted({*counts, *_products(visit, specimen.assay)}),
-        folder=collection and collection.folder,
+        commands=[found.training_command() for found in filled],
         counts=counts,
         latest=collection.name_of(latest) if collection and latest else None,
         picture=small_photo(latest, PICTURE_SIDE) if latest and not specimen.is_blend else None,

@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from drivers.photos import encode_jpeg
 from edge.measure.gates import is_empty, shrink
-from edge.records.history import Seq
+from edge.records.history import Search, Seq
 from edge.station.declaration import Declaration
 from edge.station.lots_state import LotState, sack_number
 from edge.station.refusal import NotFoundError
@@ -16,6 +16,7 @@ from edge.web.render import url
 from edge.web.visit import Visit, route
 
 LOTS_IN_HAND = 12
+LATEST_TRAYS = 4
 VIEW_SIDE = 800
 
 
@@ -27,7 +28,8 @@ class Numbered:
 def start(visit: Visit) -> Response:
     lots = visit.lots
     states = [lots.state_of(lot) for lot in lots.records.undecided(LOTS_IN_HAND)]
-    return visit.page("start.html", states=states, health=visit.station.health())
+    rows = visit.history.search(Search(), LATEST_TRAYS)
+    return visit.page("start.html", states=states, rows=rows, health=visit.station.health())
 
 
 def bench(visit: Visit) -> Response:

@@ -69,9 +69,16 @@ async function showLive(image) {
   }
 }
 
-// A barcode scanner types wherever the focus is, and ends with Enter.
+// A barcode scanner ends with Enter, which must not make a record that cannot be altered.
+function enterMovesOn(event) {
+  if (event.key !== "Enter" || !event.target.matches("input")) return;
+  event.preventDefault();
+  const fields = [...event.currentTarget.querySelectorAll("input:not([type=hidden]), select")];
+  fields[fields.indexOf(event.target) + 1]?.focus();
+}
+
+// A barcode scanner types wherever the focus is.
 function catchScanner(event) {
-  if (event.key === "Enter" && event.target.matches("[data-no-enter] input")) event.preventDefault();
   const field = document.querySelector("[data-scanner]");
   const isCharacter = /^\S$/.test(event.key) && !(event.ctrlKey || event.metaKey || event.altKey);
   if (field && isCharacter && !event.target.matches("input")) {
@@ -85,7 +92,10 @@ function switchLanguage(code) {
   location.reload();
 }
 
-for (const form of all("form[method=post]")) form.addEventListener("submit", submit);
+for (const form of all("form[method=post]")) {
+  form.addEventListener("submit", submit);
+  form.addEventListener("keydown", enterMovesOn);
+}
 for (const input of all("[data-refreshes]")) input.addEventListener("input", () => refreshParts(input));
 for (const button of all("[data-language]")) button.onclick = () => switchLanguage(button.dataset.language);
 for (const button of all("[data-print]")) button.onclick = () => print();

@@ -93,6 +93,7 @@ def test_trays_from_before_the_lot_was_opened_can_hold_it_but_not_pass_it(db):
         ({"sack": "L2-7"}, "not one of them"),
         ({"sack": 1, "declared": "ginseng"}, "is goji"),
         ({"sack": 1, "declared": None}, "is goji"),
+        ({"sack": 1, "lot": "l1"}, "L1 is open"),
     ],
 )
 def test_a_tray_that_is_not_of_the_lot_is_refused(db, fields, cause):

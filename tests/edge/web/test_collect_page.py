@@ -1,0 +1,57 @@
+from drivers.sim.trays import POWDER
+from tests.support.console import serve
+from tests.support.herbs import make_bundle
+
+NEW_HERB = "liquorice"
+
+
+def action_of(page, path):
+    (action,) = (found for found in page.values("form", "action") if found.startswith(path))
+    return action
+
+
+def test_a_herb_is_collected_enrolled_activated_and_taken_back(tmp_path):
+    station = {"models": {"herb": str(make_bundle(tmp_path))}}
+
+    def verdicts(console):
+        trays = ((NEW_HERB, "genuine"), (NEW_HERB, "substituted"), ("goji", "genuine"))
+        return [console.screen(herb, tray=tray)["verdict"] for herb, tray in trays]
+
+    with serve(tmp_path, **station) as console:
+        for lot in range(16):
+            page = console.submit("/collect", assay="herb", label=NEW_HERB, lot=f"R{lot}")
+        assert "Trays: 16 · Lots: 16" in page.text
+        page = console.submit(action_of(page, "/collect/enrol"))
+        assert verdicts(console) == ["not_screened", "not_screened", "pass"]
+        assert "changed meanwhile" in console.refusal("/collect/activate", model="another")
+        console.submit(action_of(page, "/collect/activate"))
+    with serve(tmp_path, calibrated=False, **station) as console:
+        genuine, substituted, other_herb = verdicts(console)
+        assert (genuine, other_herb) == ("pass", "pass")
+        assert substituted in ("fail", "review")
+        grown = console.screen(NEW_HERB)
+        console.submit(action_of(console.page("/collect"), "/collect/back"))
+        assert verdicts(console) == ["not_screened", "not_screened", "pass"]
+        assert "no step back" in console.refusal("/collect/back")
+        assert grown["similar"][0]["reference"].startswith(f"{NEW_HERB}/R")
+
+
+def test_a_shipped_model_says_why_it_cannot_enrol(console):
+    console.submit("/collect", assay="herb", label=NEW_HERB, lot="R1")
+    assert "train herb" in console.refusal("/collect/enrol", label=NEW_HERB)
+
+
+def test_only_the_last_capture_can_be_removed(console):
+    blend = {"assay": "powder", "label": POWDER, "lot": "R1"}
+    for grams in ("0", "1.5"):
+        console.submit("/collect", **blend, genuine_g="10", adulterant_g=grams)
+    first, last = (f"{POWDER}/R1/000{number}.raw" for number in (1, 2))
+    assert "Only the last" in console.refusal("/collect/remove", **blend, file=first)
+    assert first in console.submit("/collect/remove", **blend, file=last).text
+    assert "Trays: 1 · Lots: 1" in console.page("/collect", assay="powder").text
+
+
+def test_a_browser_cannot_choose_the_folder(console, tmp_path):
+    page = console.submit("/collect", assay="leaf", label="tulsi", lot="R1", out=str(tmp_path))
+    assert "tulsi/R1/0001.jpg" in page.text
+    assert not any(tmp_path.iterdir())
