@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
 from edge.records.database import Database
@@ -128,20 +129,22 @@ class LotRecords:
                 (lot.supplier, result.time[:7], judged, held, pct is not None, pct or 0.0),
             )
 
-    def fingerprints(self, name: str, apart_from_sack: int, limit: int) -> list[tuple[int, bytes]]:
+    def fingerprints(
+        self, name: str, apart_from_sack: int, limit: int
+    ) -> list[tuple[int, np.ndarray]]:
         """(sack, fingerprint), newest first."""
         rows = self._db.query(
             "SELECT sack, fingerprint FROM lot_fingerprints WHERE lot = ? AND sack != ? "
             "ORDER BY seq DESC LIMIT ?",
             (name, apart_from_sack, limit),
         )
-        return [(sack, fingerprint) for sack, fingerprint in rows]
+        return [(sack, np.frombuffer(stored, "<f2")) for sack, stored in rows]
 
-    def add_fingerprint(self, result: Result, sack: int, fingerprint: bytes) -> None:
+    def add_fingerprint(self, result: Result, sack: int, fingerprint: np.ndarray) -> None:
         with self._db.transaction() as sql:
             sql.execute(
                 "INSERT INTO lot_fingerprints VALUES (?, ?, ?, ?)",
-                (result.seq, result.lot, sack, fingerprint),
+                (result.seq, result.lot, sack, fingerprint.astype("<f2").tobytes()),
             )
 
     def decisions(self, name: str) -> list[Decision]:

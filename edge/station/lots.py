@@ -111,22 +111,32 @@ class Lots:
                 "Sack {sack} has been screened. A retest needs a reason.", sack=sack.number
             )
 
+    def same_tray_as(
+        self, declaration: Declaration, fingerprint: np.ndarray, leaf: bool
+    ) -> int | None:
+        """Another sack of the lot for which this very tray was scanned."""
+        lot, sack = self._place_of(declaration)
+        if lot is None or sack is None:
+            return None
+        earlier = self.records.fingerprints(lot.lot, sack, TRAYS_COMPARED)
+        index = same_tray(fingerprint, [stored for _, stored in earlier], leaf)
+        return None if index is None else earlier[index][0]
+
     def note(
-        self, declaration: Declaration, result: Result, fingerprint: np.ndarray | None
+        self,
+        declaration: Declaration,
+        result: Result,
+        fingerprint: np.ndarray,
+        same_tray_as: int | None = None,
     ) -> None:
         """Counts a stored result towards its lot."""
-        lot = self.records.get(result.lot) if result.lot else None
-        sack = sack_number(lot, result.sack) if lot else None
-        if lot is None or sack is None or result.declared != lot.product:
+        lot, sack = self._place_of(declaration)
+        if lot is None or sack is None:
             return
-        if fingerprint is None or not fingerprint.size or result.verdict is Verdict.INVALID:
-            self.records.add_tray(lot, result, declaration.retest_reason, None)
-            return
-        repeated = self._sack_of_same_tray(lot, sack, fingerprint, "leaf" in (result.models or ()))
         with self._db.transaction():
-            self.records.add_tray(lot, result, declaration.retest_reason, repeated)
-            if repeated is None:
-                self.records.add_fingerprint(result, sack, fingerprint.astype("<f2").tobytes())
+            self.records.add_tray(lot, result, declaration.retest_reason, same_tray_as)
+            if fingerprint.size and result.verdict is not Verdict.INVALID and not same_tray_as:
+                self.records.add_fingerprint(result, sack, fingerprint)
 
     def decide(self, name: str, ruling: Ruling) -> LotState:
         """A person's word, kept beside the station's verdict. A later one leaves it on record."""
@@ -153,15 +163,11 @@ class Lots:
         self.records.add_lab_finding(lot.lot, LabFinding(**{**dict(report), "sack": sack}))
         return self.state_of(lot)
 
-    def _sack_of_same_tray(
-        self, lot: Lot, sack: int, fingerprint: np.ndarray, leaf: bool
-    ) -> int | None:
-        earlier = [
-            (number, np.frombuffer(stored, "<f2"))
-            for number, stored in self.records.fingerprints(lot.lot, sack, TRAYS_COMPARED)
-        ]
-        index = same_tray(fingerprint, [stored for _, stored in earlier], leaf)
-        return None if index is None else earlier[index][0]
+    def _place_of(self, declaration: Declaration) -> tuple[Lot | None, int | None]:
+        lot = self.records.get(declaration.lot) if declaration.lot else None
+        if lot is None or (declaration.lot, declaration.declared) != (lot.lot, lot.product):
+            return None, None  # it may have been opened since the tray was admitted
+        return lot, sack_number(lot, declaration.sack)
 
 
 def _require_sack(lot: Lot, label: str | None) -> int:

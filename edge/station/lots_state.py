@@ -104,6 +104,5 @@ def _sack(number: int, required: bool, trays: Sequence[Tray]) -> Sack:
         return Sack(number, required, None, False, None, tuple(trays))
     latest = counted[-1]
     verdict = worst([latest.verdict, *(tray.verdict for tray in counted if tray.verdict in HOLDS)])
-    # Another sack's tray says nothing in favour of this one.
-    done = verdict in HOLDS or (verdict is not Verdict.INVALID and latest.same_tray_as is None)
+    done = verdict is not Verdict.INVALID
     return Sack(number, True, verdict, done, latest.same_tray_as, tuple(trays))

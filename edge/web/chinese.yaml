@@ -252,7 +252,7 @@ Baseline: 基线
 
 # Health
 The station is ready.: 工作站已就绪。
-The station needs attention.: 工作站需要处理，请查看下方带警示标记的项目。
+The station needs attention.: 工作站有故障待处理。
 Instruments: 仪器
 Working: 正常
 Fault: 故障

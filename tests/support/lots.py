@@ -1,5 +1,7 @@
 """Lots and results put straight into the records, without a station."""
 
+import numpy as np
+
 from edge.records.results import Results
 from edge.result import Result
 from edge.station.declaration import Declaration
@@ -25,20 +27,11 @@ def store(db, verdict="pass", declared="goji", **fields):
     return Results(db, evidence_cap_mb=10).add(result, {})
 
 
-def book(
-    db,
-    sack,
-    verdict="pass",
-    lot="L1",
-    declared="goji",
-    retest_reason=None,
-    fingerprint=None,
-    **fields,
-):
+def book(db, sack, verdict="pass", lot="L1", declared="goji", retest_reason=None, **fields):
     """One tray, as the station books it. Gives the lot's state."""
     declaration = Declaration(declared=declared, lot=lot, sack=sack, retest_reason=retest_reason)
     lots = Lots(db)
     lots.admit(declaration)
     result = store(db, verdict, declared, lot=lot, sack=declaration.sack, **fields)
-    lots.note(declaration, result, fingerprint)
+    lots.note(declaration, result, np.empty(0))
     return lots.state(lot)

@@ -16,7 +16,7 @@ from edge.web.render import url
 from edge.web.visit import Visit, route
 
 LOTS_IN_HAND = 12
-LATEST_TRAYS = 4
+LATEST_TRAYS = 3
 VIEW_SIDE = 800
 
 

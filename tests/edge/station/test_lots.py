@@ -1,28 +1,26 @@
 from contextlib import closing
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from drivers.errors import ConfigError
+from drivers.sim.trays import POWDER, PowderTray
 from edge.records.database import Database, StorageError
 from edge.records.lots import Tray
-from edge.station.fingerprint import fingerprint
+from edge.station.declaration import Declaration
 from edge.station.lots import Delivery, LabReport, Lots, Ruling
 from edge.station.lots_state import sack_number, state_of
 from edge.verdict import Verdict
+from tests.support.console import POWDER_ONLY, SMALL_BENCH
 from tests.support.lots import book, open_lot, store
+from tests.support.station import calibrated_station
 
 
 @pytest.fixture
 def db(tmp_path):
     with closing(Database(tmp_path)) as db:
         yield db
-
-
-def tray_print(seed):
-    return fingerprint(np.random.default_rng(seed).integers(0, 255, (96, 96, 3), np.uint8), None)
 
 
 def test_a_lot_passes_only_when_every_sack_has(db):
@@ -107,20 +105,23 @@ def test_sack_labels_as_scanners_and_keyboards_give_them(db, label):
     assert sack_number(open_lot(db, sacks=40).lot, label) == 7
 
 
-def test_one_tray_shown_for_two_sacks_leaves_the_second_to_do(db):
-    open_lot(db, sacks=2)
-    book(db, 1, fingerprint=tray_print(1))
-    state = book(db, 2, fingerprint=tray_print(1))
-    assert (state.status, state.sacks[1].same_tray_as, state.next_sack) == ("incomplete", 1, 2)
-    state = book(db, 2, fingerprint=tray_print(2))
-    assert state.verdict is Verdict.PASS
-    assert [tray.same_tray_as for tray in state.sacks[1].trays] == [1, None]
+def test_one_tray_cannot_pass_a_second_sack_but_can_be_retested(tmp_path):
+    with calibrated_station(tmp_path, **SMALL_BENCH, **POWDER_ONLY) as station:
 
+        def screen(sack, seed, **fields):
+            station.bench.place(PowderTray(0, seed))
+            result = station.screen(Declaration(declared=POWDER, lot="L1", sack=sack, **fields))
+            return result, Lots(station.db).state("L1")
 
-def test_a_retest_of_the_same_tray_is_not_flagged(db):
-    open_lot(db, sacks=1)
-    book(db, 1, fingerprint=tray_print(1))
-    assert book(db, 1, fingerprint=tray_print(1), retest_reason="Check").verdict is Verdict.PASS
+        open_lot(station.db, product=POWDER, sacks=2)
+        screen(1, seed=1)
+        assert screen(1, seed=1, retest_reason="Check")[0].verdict is Verdict.PASS
+        result, state = screen(2, seed=1)
+        assert (result.verdict, result.reasons) == (Verdict.INVALID, ("same_tray",))
+        assert (state.complete, state.sacks[1].same_tray_as, state.next_sack) == (False, 1, 2)
+        _, state = screen(2, seed=2)
+        assert state.verdict is Verdict.PASS
+        assert [tray.same_tray_as for tray in state.sacks[1].trays] == [1, None]
 
 
 def test_a_decision_stands_beside_the_verdict_and_closes_the_lot(db):

@@ -134,6 +134,12 @@ def test_a_lots_panel_shows_no_verdict_of_other_goods(console):
     assert ["verdict" in found for found in parts] == [False, True]
 
 
+def test_an_undeclared_tray_is_still_named(console):
+    console.station.bench.place(HerbTray("poria"))
+    panel = Page(console.post("/screen")["parts"]["verdict"]).text
+    assert "Not screened Nothing was declared Poria" in panel
+
+
 def test_the_live_view_says_whether_a_tray_is_there(console):
     console.screen()
     assert console.http.get("/view.jpg").headers["x-tray"] == "absent"
