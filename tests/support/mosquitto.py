@@ -1,17 +1,29 @@
 """A real broker on loopback that a test can stop and start."""
 
 import getpass
+import secrets
 import socket
 import subprocess
+from contextlib import suppress
 
-from tests.support.system import free_port, program, wait_for
+from tests.support.system import program, wait_for
+
+# Linux lends ports from 32768 up to any connection, which could take a stopped broker's.
+PORTS = range(15_000, 32_000)
+
+
+def _unused_port():
+    while True:
+        with suppress(OSError), socket.socket() as probe:
+            probe.bind(("127.0.0.1", secrets.choice(PORTS)))
+            return probe.getsockname()[1]
 
 
 class Mosquitto:
     """`with Mosquitto(tmp_path) as broker:` gives `broker.port`. Keywords are its settings."""
 
     def __init__(self, folder, **settings):
-        self.port = free_port()
+        self.port = _unused_port()
         self.folder = folder / f"mosquitto-{self.port}"
         self.folder.mkdir(parents=True)
         self.log = self.folder / "log"

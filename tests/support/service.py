@@ -17,7 +17,7 @@ from edge.station.client import station_at
 from edge.station.config import load_config
 from edge.station.declaration import Declaration
 from edge.station.health import Health
-from tests.support.system import EDGE_CLI, free_port, wait_for
+from tests.support.system import EDGE_CLI, wait_for
 
 SIMULATED = {"type": "simulated"}
 HERBS_AND_LEAVES = {
@@ -37,7 +37,7 @@ def small_station(broker_port, **settings):
         "scan": {"lines": 32},
         "products": {POWDER: {"powder": "shipped:demo-powder", "limit_pct": 5}},
         "mqtt": {"host": "127.0.0.1", "port": broker_port, "commands": True},
-        "web": {"port": free_port()},
+        "web": {"port": 0},
         **settings,
     }
 

@@ -12,7 +12,6 @@ CREATE INDEX results_by_lot ON results (lot);
 CREATE INDEX results_by_declared ON results (declared);
 CREATE INDEX results_by_verdict ON results (verdict);
 CREATE INDEX results_by_declared_and_verdict ON results (declared, verdict);
-CREATE INDEX results_by_time ON results (time);
 
 CREATE TRIGGER results_never_change BEFORE UPDATE ON results
 BEGIN SELECT RAISE(ABORT, 'a result is never altered'); END;
