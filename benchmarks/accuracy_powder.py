@@ -50,9 +50,10 @@ def judged(assay: PowderAssay, samples: Samples, limit_pct: float | None = None)
 
 def show(title: str, scored: Scored) -> None:
     figures = accuracy(scored.truth, scored.estimates)
+    width = scored.mean_width / figures["rmsep"]
     print(
-        f"{title}: RMSEP {rmsep_text(figures)}; covered {scored.coverage}; width "
-        f"{scored.mean_width / figures['rmsep']:.2f} x RMSEP; outside the guard {scored.outside_guard}"
+        f"{title}: RMSEP {rmsep_text(figures)}; covered {scored.coverage}; "
+        f"width {width:.2f} x RMSEP; outside the guard {scored.outside_guard}"
     )
 
 

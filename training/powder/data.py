@@ -67,7 +67,7 @@ def _mean_spectra(table: Table) -> tuple[np.ndarray, np.ndarray]:
 def _simulated(table: Table) -> bool:
     folders: set[Path] = {table.path.parent}
     if CAPTURE in table.columns:
-        folders |= {capture.path.parent for capture in listed_captures(table)}
+        folders |= {each.path.parent for each in listed_captures(table) if each.path}
     flags = table.text("simulated") if "simulated" in table.columns else []
     return any(flag.casefold() not in NOT_SIMULATED for flag in flags) or any(
         (folder / "SIMULATED").exists() for folder in folders

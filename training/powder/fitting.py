@@ -11,6 +11,7 @@ from edge.assays.powder.method import GUARD_ONLY
 from edge.inference.method import Design, Trained
 from training.powder.architectures import Architecture, architecture
 from training.powder.graph import Graph
+from training.powder.levels import gap_errors, levels_of, steps_to_next_level
 from training.powder.preprocessing import View
 from training.powder.samples import Samples
 from training.progress import progress_bar
@@ -18,28 +19,24 @@ from training.progress import progress_bar
 LEAST_SPECTRA = 10
 LEAST_GROUPS = 3
 LEAST_BANDS = 5
-PLENTY_OF_ROWS, FOLDS_WHEN_PLENTY = 300, 5
+PLENTY_OF_ROWS, FOLDS_WHEN_PLENTY = 200, 5
 
 
 def train(samples: Samples, arch: str, notes: Mapping[str, Any]) -> Trained:
     """`notes` go into the bundle's record of its training."""
     chosen = architecture(arch)
     _require_enough(samples)
-    if np.ptp(samples.truth) == 0:
-        raise ConfigError(
-            f"Every sample holds {samples.truth[0]:g}% of adulterant, so there is nothing to "
-            "learn. Add blends, or leave out --target to build a guard from genuine samples."
-        )
+    _require_levels(samples)
     # Its many small matrices only lose by BLAS's threads.
     with progress_bar(f"Training {arch}", 1) as show, threadpool_limits(1, "blas"):
-        predicted = out_of_fold(samples, chosen, show)
+        held_out = _cross_validated(samples, chosen, show)
         fitted = chosen.fit(samples)
     examples = {
         "spectra": samples.spectra,
         "groups": samples.groups,
         "truth": samples.truth,
         "fitted": fitted.predict(samples.spectra),
-        "out_of_fold": predicted,
+        **held_out,
     }
     design = _design(samples, arch, {**notes, "recipe": fitted.recipe})
     return Trained(design, fitted.graph, examples)
@@ -55,17 +52,34 @@ def train_guard(samples: Samples) -> Trained:
     return Trained(_design(samples, GUARD_ONLY, {}), graph.finish(mean, "").graph, examples)
 
 
-def out_of_fold(
-    samples: Samples, chosen: Architecture, show: Callable[[float], None] = lambda done: None
-) -> np.ndarray:
+def _cross_validated(
+    samples: Samples, chosen: Architecture, show: Callable[[float], None]
+) -> dict[str, np.ndarray]:
     """Nested: every choice is made again without the held-out groups."""
     count = min(chosen.folds, FOLDS_WHEN_PLENTY) if len(samples) > PLENTY_OF_ROWS else chosen.folds
-    folds = list(samples.splits(count))
-    predicted = np.empty(len(samples))
+    folds, steps = list(samples.splits(count)), steps_to_next_level(samples.spectra, samples.truth)
+    predicted, between = np.empty((2, len(samples)))
     for done, held in enumerate(folds, 1):
-        predicted[held] = chosen.fit(samples.select(~held)).predict(samples.spectra[held])
+        predict = chosen.fit(samples.select(~held)).predict
+        predicted[held] = predict(samples.spectra[held])
+        between[held] = gap_errors(predict, samples.spectra[held], steps[held])
         show(done / (len(folds) + 1))
-    return predicted
+    return {"out_of_fold": predicted, "gap_errors": between}
+
+
+def _require_levels(samples: Samples) -> None:
+    least, most = samples.truth.min(), samples.truth.max()
+    if least == most:
+        raise ConfigError(
+            f"Every sample holds {least:g}% of adulterant, so there is nothing to learn. "
+            "Add blends, or leave out --target to build a guard from genuine samples."
+        )
+    levels = levels_of(samples.truth)
+    if levels is not None and levels.max() < 2:
+        raise ConfigError(
+            f"The samples lie at {least:g}% and {most:g}% only, so nothing shows how a model "
+            "reads the trays between. Add blends at a third level, best near your limit."
+        )
 
 
 def _require_enough(samples: Samples) -> None:

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from training.powder.graph import Graph
 
-NOISE_RATIOS = 10.0 ** np.arange(-8, 1.1, 0.5)  # noise variance over signal variance
+NOISE_RATIOS = 10.0 ** np.arange(-8, 2)  # noise variance over signal variance
 INTERCEPT_VARIANCE = 10.0
 MOST_CENTRES = 600
 
@@ -23,17 +23,16 @@ def matern_node(graph: Graph, points: str, centres: np.ndarray, length: float) -
     return graph.op("Mul", polynomial, graph.op("Exp", graph.op("Neg", reach)))
 
 
-def blocks_by_size(groups: np.ndarray) -> list[np.ndarray]:
-    """Row numbers as groups x rows, one array for each size of group."""
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    sizes = {len(rows) for rows in members}
-    return [np.array([rows for rows in members if len(rows) == size]) for size in sizes]
+def blocks_by_size(parts: list[np.ndarray]) -> list[np.ndarray]:
+    """The row numbers of the parts as parts x rows, one array for each size of part."""
+    sizes = sorted({len(rows) for rows in parts})
+    return [np.array([rows for rows in parts if len(rows) == size]) for size in sizes]
 
 
 def held_out_errors(
     kernel: np.ndarray, truth: np.ndarray, blocks: list[np.ndarray]
 ) -> dict[float, np.ndarray]:
-    """Each row's error with its group left out, in closed form, by noise ratio.
+    """The errors of each part's rows when it is left out, in closed form, by noise ratio.
 
     Two ratios are given: the likeliest, which is steady on few samples, and the one with the least
     held-out error, which repeats of a sample cannot fool.
@@ -42,18 +41,19 @@ def held_out_errors(
     projected = (truth - truth.mean()) @ vectors
     inverse = 1 / (np.maximum(variances, 0)[:, None] + NOISE_RATIOS)
     weights = vectors @ (projected[:, None] * inverse)
-    errors = np.empty_like(weights)
-    for rows in blocks:
-        if rows.shape[1] == 1:
-            errors[rows] = weights[rows] / (vectors[rows] ** 2 @ inverse)
-            continue
-        own = vectors[rows]
-        precision = (own * inverse.T[:, None, None]) @ own.swapaxes(1, 2)
-        solved = np.linalg.solve(precision, weights[rows].transpose(2, 0, 1)[..., None])
-        errors[rows] = solved[..., 0].transpose(1, 2, 0)
+    errors = np.vstack([_left_out(vectors[rows], weights[rows], inverse) for rows in blocks])
     misfit = len(truth) * np.log(projected**2 @ inverse + 1e-300) - np.log(inverse).sum(axis=0)
     chosen = (misfit.argmin(), np.mean(errors**2, axis=0).argmin())
     return {float(NOISE_RATIOS[index]): errors[:, index] for index in chosen}
+
+
+def _left_out(vectors: np.ndarray, weights: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+    """Rows x noise ratios, from the parts x rows of one block."""
+    if vectors.shape[1] == 1:
+        return weights[:, 0] / (vectors[:, 0] ** 2 @ inverse)
+    precision = (vectors * inverse.T[:, None, None]) @ vectors.swapaxes(1, 2)
+    errors = np.linalg.solve(precision, weights.transpose(2, 0, 1)[..., None])
+    return errors.reshape(len(NOISE_RATIOS), -1).T
 
 
 def ridge(features: np.ndarray, truth: np.ndarray, noise: float) -> tuple[np.ndarray, float]:

@@ -1,6 +1,6 @@
 """Powder scans from the simulated bench, for the demo model and the simulated figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -13,31 +13,32 @@ from edge.measure.reduce import PatchGrid, reduce_scan
 from edge.measure.references import LineStats, make_scan_reference
 from training.powder.samples import Samples
 
-REFERENCE_LINES = 64
+SIDE = 64  # samples and lines: the smallest scan that the demo model serves, and the noisiest
+
+Scans = Iterable[tuple[PowderTray, PatchGrid]]
 
 
-class CalibratedBench:
-    def __init__(self, config: BenchConfig, lines: int) -> None:
-        self.bench, self._lines = Bench(config), lines
-        self._scanner = self.bench.scanner()
-        self._scanner.open()
-        self.calibrate()
+def scanned(trays: Sequence[PowderTray], bands: int) -> Scans:
+    """On a newly calibrated bench, whose sensor and noise follow from the first tray's lot."""
+    bench = Bench(BenchConfig(seed=trays[0].lot, samples=SIDE, bands=bands))
+    scanner = bench.scanner()
+    scanner.open()
 
-    def calibrate(self) -> None:
-        dark, white = (self._line_stats(tray) for tray in (Dark(), WhiteTile()))
-        settings = self._scanner.settings()
-        self._reference = make_scan_reference(dark, white, settings, TILE_REFLECTANCE)
+    def lines_of(tray: Tray) -> Iterator[np.ndarray]:
+        bench.place(tray)
+        return scanner.scan(SIDE)
 
-    def scan(self, tray: Tray) -> PatchGrid:
-        self.bench.place(tray)
-        return reduce_scan(self._scanner.scan(self._lines), self._reference, self._lines)
-
-    def _line_stats(self, tray: Tray) -> LineStats:
-        self.bench.place(tray)
-        return LineStats.of(self._scanner.scan(REFERENCE_LINES))
+    dark, white = (LineStats.of(lines_of(tray)) for tray in (Dark(), WhiteTile()))
+    reference = make_scan_reference(dark, white, scanner.settings(), TILE_REFLECTANCE)
+    for tray in trays:
+        yield tray, reduce_scan(lines_of(tray), reference, SIDE)
 
 
-def samples_of(scans: Iterable[tuple[PowderTray, PatchGrid]], wavelength_nm: np.ndarray) -> Samples:
+def scanned_lot(lot: int, levels_pct: Sequence[float], bands: int) -> Scans:
+    return scanned([PowderTray(level, seed, lot) for seed, level in enumerate(levels_pct)], bands)
+
+
+def samples_of(scans: Scans, wavelength_nm: np.ndarray) -> Samples:
     """Grouped by lot."""
     rows = []
     for tray, grid in scans:

@@ -21,13 +21,17 @@ CAPTURE = "capture"
 
 @dataclass(frozen=True)
 class Capture:
-    path: Path
+    path: Path | None
     white: Path | None = None
     dark: Path | None = None
 
     def grid(self) -> PatchGrid:
         from edge.measure.cubes import reduce_cube  # numba is slow to import, and tables need none
 
+        if self.path is None:
+            raise UnreadableError(f"the row's `{CAPTURE}` is empty")
+        if (self.white is None) != (self.dark is None):
+            raise UnreadableError("the row needs both `white` and `dark`, or neither")
         return reduce_cube(self.path, self.white, self.dark)
 
 
@@ -44,8 +48,7 @@ def listed_captures(table: Table) -> list[Capture]:
         cells = table.text(column) if column in table.columns else [""] * len(table)
         return [table.path.parent / cell.replace("\\", "/") if cell else None for cell in cells]
 
-    listed = zip(paths(CAPTURE), paths("white"), paths("dark"), strict=True)
-    return [Capture(path or table.path.parent, white, dark) for path, white, dark in listed]
+    return list(map(Capture, paths(CAPTURE), paths("white"), paths("dark")))
 
 
 def judge_file(

@@ -13,7 +13,7 @@ from edge.assays.powder.spectra import binned, shape_of
 FLOORS = np.array([0.1, 0.003])
 LEAST_VARIANCE = 1e-8
 SIGMAS_BESIDE_ESTIMATE = 3.5
-SIGMAS_ALONE = 2.33  # with no estimate behind it, the guard gives up 1% of genuine samples
+SIGMAS_ALONE = 1.96  # with no estimate behind it, the guard gives up about 1 genuine sample in 20
 LEAST_LOG_SPREAD = 0.2
 OUTLIER_SIGMAS = 4.0
 SCALE_SIGMAS = 5.0
@@ -74,21 +74,18 @@ class Guard:
     @classmethod
     def fit(cls, spectra: np.ndarray, truth: np.ndarray | None, groups: np.ndarray) -> "Guard":
         """Limits come from held-out groups, so that a new lot is judged as one."""
-        sigmas = SIGMAS_ALONE if truth is None else SIGMAS_BESIDE_ESTIMATE
         levels = np.zeros(len(spectra)) if truth is None else truth
-        shapes = shape_of(spectra)
-        distances = _held_out_distances(shapes, levels, groups)
-        # One bad row in the training table must not teach the guard to accept its like.
-        sound = (distances <= _upper_limits(distances, OUTLIER_SIGMAS)).all(axis=1)
-        sound &= _usual_scale(spectra)
-        if len(np.unique(groups[sound])) < 2:
-            sound[:] = True
-        distances = _held_out_distances(shapes[sound], levels[sound], groups[sound])
-        return cls(
-            Cloud.fit(shapes[sound], levels[sound]),
-            _upper_limits(distances, sigmas),
-            _scale_limits(spectra[sound]),
-        )
+        sound = _sound_rows(spectra, levels, groups)
+        shapes, levels = shape_of(spectra[sound]), levels[sound]
+        cloud = Cloud.fit(shapes, levels)
+        distances = _held_out_distances(shapes, levels, groups[sound])
+        if truth is None:
+            # Alone, the guard must also stop blends, and those hide within the gap between two
+            # suppliers. So the coarse limit is the extent of the known ones, allowing for leverage.
+            own = cloud.distances(shapes)[:, 0]
+            distances[:, 0] = own / np.sqrt(1 - own**2 / len(own))
+        sigmas = SIGMAS_ALONE if truth is None else SIGMAS_BESIDE_ESTIMATE
+        return cls(cloud, _upper_limits(distances, sigmas), _scale_limits(spectra[sound]))
 
     def check(self, spectrum: np.ndarray, noise: np.ndarray | None = None) -> Likeness:
         """`noise` is the variance of the spectrum's shape by bin, where a scan tells it."""
@@ -145,9 +142,13 @@ def _upper_limits(distances: np.ndarray, sigmas: float) -> np.ndarray:
     return np.exp(median + sigmas * np.maximum((ninetieth - median) / 1.2816, LEAST_LOG_SPREAD))
 
 
-def _usual_scale(spectra: np.ndarray) -> np.ndarray:
+def _sound_rows(spectra: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """One bad row in the training table must not teach the guard to accept its like."""
+    distances = _held_out_distances(shape_of(spectra), truth, groups)
     log_contrast = scale_of(spectra)[:, 1]
-    return np.abs(log_contrast - np.median(log_contrast)) < np.log(10)
+    sound = (distances <= _upper_limits(distances, OUTLIER_SIGMAS)).all(axis=1)
+    sound &= np.abs(log_contrast - np.median(log_contrast)) < np.log(10)
+    return sound if len(np.unique(groups[sound])) > 1 else np.ones_like(sound)
 
 
 def _scale_limits(spectra: np.ndarray) -> np.ndarray:

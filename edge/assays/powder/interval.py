@@ -38,8 +38,8 @@ class Precision:
     coverage_factor: float
 
     @classmethod
-    def fit(cls, truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> "Precision":
-        squared = (predicted - truth) ** 2
+    def fit(cls, truth: np.ndarray, row_errors: np.ndarray, groups: np.ndarray) -> "Precision":
+        squared = row_errors**2
         levels = np.linspace(truth.min(), truth.max(), KNOTS)
         near = np.exp(-0.5 * ((truth - levels[:, None]) / (np.ptp(truth) / 6)) ** 2)
         local = (near @ squared + PRIOR_ROWS * squared.mean()) / (near.sum(axis=1) + PRIOR_ROWS)

@@ -1,7 +1,8 @@
 """Fits the guard and the interval for one deployed graph, and judges check inputs with them.
 
 The examples are `spectra` and `groups`. Unless the model is a guard alone, they also hold `truth`,
-the trained model's `fitted` values, and its `out_of_fold` predictions, all in percent.
+the trained model's `fitted` values, its `out_of_fold` predictions, and the `gap_errors` that it
+makes between the training levels, all in percent.
 """
 
 from collections.abc import Iterator
@@ -69,11 +70,11 @@ class PowderMethod:
         if truth is None:
             return PowderHead(guard, None, _range_of(spectra)).stored(validation)
         # Whatever quantization moves in the fitted values, it moves in the held-out ones too.
-        predicted = examples["out_of_fold"] + outputs[:, 0] - examples["fitted"]
-        precision = Precision.fit(truth, predicted, groups)
+        errors = examples["out_of_fold"] + outputs[:, 0] - examples["fitted"] - truth
+        precision = Precision.fit(truth, np.hypot(errors, examples["gap_errors"]), groups)
         validation |= {
-            "rmsecv_pct": float(np.sqrt(np.mean((predicted - truth) ** 2))),
-            "bias_pct": float(np.mean(predicted - truth)),
+            "rmsecv_pct": float(np.sqrt(np.mean(errors**2))),
+            "bias_pct": float(np.mean(errors)),
             "detection_limit_pct": precision.detection_limit_pct,
             "least_limit_pct": precision.least_limit_pct,
         }
