@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import get_args
 
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.method import AssayName
 
 

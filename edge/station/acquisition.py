@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from drivers.envi import CubeWriter, sibling_references
+from drivers.envi import CubeWriter, open_cube, own_references
 from drivers.errors import ConfigError, UnreadableError
 from drivers.instruments import ScanSettings
 from drivers.photos import encode_jpeg, read_photo
@@ -93,7 +93,8 @@ class Acquisition:
         folder = self._config.trigger.watched_folder
         shared = (folder.white, folder.dark) if folder and folder.white and folder.dark else ()
         try:
-            references = sibling_references(path) or shared
+            cube = open_cube(path)
+            references = own_references(cube) or (() if cube.is_reflectance else shared)
             for reference in references:
                 self._require_recent(reference, path)
             capture.grid = reduce_cube(path, *references)

@@ -23,6 +23,7 @@ from drivers.config import (
     StageConfig,
 )
 from drivers.sim.config import BenchConfig
+from edge.inference import SHIPPED
 from edge.station.mqtt_config import MqttConfig
 from edge.station.web_config import WebConfig
 from edge.station.yaml_file import Location, YamlFile
@@ -32,8 +33,6 @@ SHIPPED_PREFIX = "shipped:"
 
 def _find_shipped(value: Any) -> Any:
     if isinstance(value, str) and value.startswith(SHIPPED_PREFIX):
-        from edge.inference.bundle import SHIPPED
-
         return SHIPPED / value.removeprefix(SHIPPED_PREFIX)
     return value
 

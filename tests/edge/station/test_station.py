@@ -6,7 +6,7 @@ import pytest
 from drivers.errors import ConfigError, UnreadableError
 from drivers.sim.trays import POWDER
 from edge.assays.powder.assay import PowderAssay
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.measure.cubes import reduce_cube
 from edge.station.config import load_config
 from edge.station.declaration import Declaration
