@@ -55,7 +55,8 @@ def collect(station: Station, specimen: Specimen) -> Collected:
             _require_usable(specimen, capture)
             if capture.jpeg:
                 path.write_bytes(capture.jpeg)
-            if collection.table:
+            has_row = specimen.is_blend or capture.reading is not None
+            if has_row:
                 row = _row(specimen, capture, collection.name_of(path))
                 collection.add_row({**row, "simulated": int(config.simulated)})
         except BaseException:
@@ -63,7 +64,7 @@ def collect(station: Station, specimen: Specimen) -> Collected:
             raise
     return Collected(
         folder=collection.folder,
-        table=collection.table,
+        table=collection.table if has_row else None,
         file=path if path.exists() else None,
         adulterant_pct=adulterant_pct,
         training_command=collection.training_command(),

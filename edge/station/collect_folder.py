@@ -41,7 +41,7 @@ def lot_folder_name(lot: str) -> str:
 
 @dataclass(frozen=True)
 class Collection:
-    """Captures lie in <label>/<lot>/, numbered. A leaf or powder folder also has a table."""
+    """Captures lie in <label>/<lot>/, numbered. Blends and readings also have a table."""
 
     folder: Path
     assay: AssayName
@@ -66,7 +66,7 @@ class Collection:
 
     def training_command(self) -> str:
         data = [self.table] if self.assay == "powder" else [self.folder] if self._captures() else []
-        readings = ["--readings", self.table] if self.assay == "leaf" else []
+        readings = ["--readings", self.table] if self.assay == "leaf" and self.rows() else []
         words = ["edge-cli", "train", self.assay, *data, *readings, "--out", "MODEL"]
         return shlex.join(map(str, words))
 

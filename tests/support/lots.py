@@ -1,11 +1,20 @@
 """Lots and results put straight into the records, without a station."""
 
+import cv2
 import numpy as np
 
 from edge.records.results import Results
 from edge.result import Result
 from edge.station.declaration import Declaration
 from edge.station.lots import Delivery, Lots
+
+
+def put_back(rgb, degrees):
+    """The photo of a tray that was lifted and laid down again."""
+    height, width = rgb.shape[:2]
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    move[:, 2] += 0.02 * height
+    return cv2.warpAffine(rgb, move, (width, height), borderMode=cv2.BORDER_REFLECT)
 
 
 def open_lot(db, lot="L1", product="goji", supplier="North", sacks=1, **fields):

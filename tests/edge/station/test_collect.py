@@ -54,6 +54,14 @@ def test_a_leaf_has_its_photo_and_reading_in_one_row(take, tmp_path):
     assert len(table.wavelength_nm) == 5
 
 
+def test_leaves_without_a_radiometer_are_photos_alone(tmp_path):
+    fitted = {"models": {}, "products": {}, "radiometer": None}
+    with calibrated_station(tmp_path, **SMALL_BENCH, **fitted) as station:
+        collected = collect(station, Specimen(**LEAF, lot="A"))
+    assert files_in(collected.folder) == ["tulsi", "tulsi/A", "tulsi/A/0001.jpg"]
+    assert collected.training_command == f"edge-cli train leaf {collected.folder} --out MODEL"
+
+
 def test_a_column_that_a_person_added_is_kept(take, tmp_path):
     table = take(**BLEND).table
     heading, row = table.read_text(encoding="utf-8-sig").splitlines()

@@ -1,4 +1,3 @@
-import cv2
 import numpy as np
 import pytest
 
@@ -8,6 +7,7 @@ from drivers.sim.trays import Dark, HerbTray, LeafTray, PowderTray, WhiteTile
 from edge.measure.reduce import reduce_scan
 from edge.measure.references import LineStats, make_scan_reference
 from edge.station.fingerprint import fingerprint, same_tray
+from tests.support.lots import put_back
 
 TRAYS = 20
 
@@ -22,13 +22,6 @@ def photo(bench, tray):
     camera.open()
     bench.place(tray)
     return camera.capture().rgb
-
-
-def put_back(rgb, degrees):
-    height, width = rgb.shape[:2]
-    move = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-    move[:, 2] += 0.02 * height
-    return cv2.warpAffine(rgb, move, (width, height), borderMode=cv2.BORDER_REFLECT)
 
 
 def assert_told_apart_and_recognised(first, again, leaf=False):
