@@ -1,10 +1,9 @@
-"""How fast cubes, photos and tables are read, and whether the GigE driver keeps up."""
+"""How fast photos and tables are read, and whether the GigE driver keeps up."""
 
 import shutil
 import subprocess
 import sys
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -15,32 +14,18 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.timing import race
-from drivers.connect import make_scanner
-from drivers.envi import open_cube
+from drivers.errors import IncompleteScanError
+from drivers.gige.scanner import GigeScanner
 from drivers.photos import read_photo
 from drivers.tables import read_table
 from edge.measure.reduce import reduce_scan
 from edge.measure.references import LineStats, make_scan_reference
-from tests.support.cubes import write_cube
 from tests.support.gige import FAKE, fake_camera, gige_config, in_namespace
 
 LINE_RATE_HZ, SCAN_LINES = 400, 2000
 RNG = np.random.default_rng(0)
 
 Contenders = dict[str, Callable[[], object]]
-
-
-def cubes(folder: Path) -> None:
-    cube = np.tile(RNG.integers(0, 4096, (10, 512, 640), np.uint16), (50, 1, 1))
-    contenders: Contenders = {"in memory, read once (max)": cube.max}
-    for interleave in ("bil", "bip", "bsq"):
-        header = write_cube(folder / f"{interleave}.raw", cube, interleave=interleave)
-        contenders[f"streamed from {interleave.upper()}"] = partial(_stream, header)
-    race("Reading a 500 x 640 x 512 cube (328 MB) from the page cache", contenders, rounds=5)
-
-
-def _stream(header: Path) -> None:
-    deque(open_cube(header).blocks(), maxlen=0)
 
 
 def photos(folder: Path) -> None:
@@ -76,18 +61,22 @@ def gige(folder: Path) -> None:
     (smile := folder / "smile.csv").write_text("sample,900\n0,1.5\n320,0\n639,1.5\n")
     window = {"width": 640, "height": 224}
     config = gige_config(window=window, line_rate_hz=LINE_RATE_HZ, smile=smile, max_lost_pct=2)
-    with fake_camera(), closing(make_scanner(config)) as scanner:
+    with fake_camera(), closing(GigeScanner(config)) as scanner:
         scanner.open()
         dark, white = (LineStats.of([np.full((2, 224, 640), level)]) for level in (0, 60_000))
         reference = make_scan_reference(dark, white, scanner.settings(), 1.0)
         reduce_scan([np.zeros((1, 224, 640), np.uint16)] * 50, reference, 50)  # compiles
+        print(f"\nGigE, 640 x 224 at {LINE_RATE_HZ} lines/s, with smile and black/white correction")
         started, cpu = time.perf_counter(), time.process_time()
-        grid = reduce_scan(scanner.scan(SCAN_LINES), reference, SCAN_LINES)
+        try:
+            reduce_scan(scanner.scan(SCAN_LINES), reference, SCAN_LINES)
+        except IncompleteScanError as error:
+            print(f"  Voided, as also happens when the fake camera is short of CPU: {error}")
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
-    lines, load = grid.pixels.sum() // 640, cpu / seconds
-    print(f"\nGigE, 640 x 224 at {LINE_RATE_HZ} lines/s, with smile and black/white correction")
+    lines = scanner.tally.received if scanner.tally else 0
+    print(f"  {lines} of {SCAN_LINES} lines at {lines / seconds:.0f}/s")
     print(
-        f"  {lines} of {SCAN_LINES} lines at {lines / seconds:.0f}/s, on {load:.0%} of a core"
+        f"  {cpu / lines * 1e3:.2f} ms of CPU a line, of the {1e3 / LINE_RATE_HZ} ms that it lasts"
     )
 
 
@@ -96,7 +85,7 @@ def main() -> None:
         if sys.argv[1:] == ["gige"]:
             gige(Path(folder))
             return
-        for part in (cubes, photos, tables):
+        for part in (photos, tables):
             part(Path(folder))
     if shutil.which(FAKE):
         sys.stdout.flush()

@@ -1,20 +1,24 @@
-"""Scan reduction against NumPy and Spectral Python, and its memory on a large cube."""
+"""Scan reduction against NumPy and Spectral Python, and its memory on a large cube.
+
+Needs 3.3 GB in the temporary folder, and as much free memory to cache it.
+"""
 
 import subprocess
 import sys
 import tempfile
+import timeit
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from spectral.io import envi
 
 from benchmarks.timing import race
-from drivers.envi import CubeWriter
 from drivers.envi_header import format_header
-from drivers.instruments import ScanSettings
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
-from drivers.sim.trays import POWDER, TILE_REFLECTANCE, Dark, PowderTray, Tray, WhiteTile
+from drivers.sim.trays import TILE_REFLECTANCE, Dark, PowderTray, Tray, WhiteTile
 from edge.inference.bundle import SHIPPED
 from edge.measure.cubes import reduce_cube
 from edge.measure.reduce import reduce_scan
@@ -22,34 +26,59 @@ from edge.measure.references import LineStats, make_scan_reference
 from edge.measure.strip import check_strip
 from edge.measure.travel import check_travel
 
-LINES = 500
+BANDS = (512, 224)
+SHORT, USUAL, LONG = 50, 500, 5000
 REFERENCE_LINES = 16
 AXES = {"bil": (0, 1, 2), "bip": (0, 2, 1), "bsq": (1, 0, 2)}
 # Linux carries a parent's peak memory over to its child, so a small process does the measuring.
 PEAK_MEMORY = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
+import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, time.perf_counter() - start)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 
 
-def scan(bench: Bench, tray: Tray, lines: int) -> np.ndarray:
-    bench.place(tray)
-    return np.concatenate(list(bench.scanner().scan(lines)))
+class Capture:
+    """A simulated tray of powder, with its references."""
+
+    def __init__(self, bands: int) -> None:
+        self.bench = Bench(BenchConfig(bands=bands, white_strip=True))
+        self.settings = self.bench.scanner().settings()
+        self.white = self._scan(WhiteTile(), REFERENCE_LINES)
+        self.dark = self._scan(Dark(), REFERENCE_LINES)
+        self.cube = self._scan(PowderTray(), USUAL)
+
+    def _scan(self, tray: Tray, lines: int) -> np.ndarray:
+        self.bench.place(tray)
+        return np.concatenate(list(self.bench.scanner().scan(lines)))
+
+    def save(self, folder: Path, lines: int, interleave: str) -> list[Path]:
+        """The headers of scan, white and dark. A long scan repeats each line."""
+        cube = self.cube[:: max(USUAL // lines, 1)]
+        parts = {"scan": (cube, lines // len(cube)), "w": (self.white, 1), "d": (self.dark, 1)}
+        axes = AXES[interleave]
+        for name, (values, repeats) in parts.items():
+            (folder / f"{name}.raw").unlink(missing_ok=True)
+            with (folder / f"{name}.raw").open("wb") as file:
+                for plane in values.transpose(axes):
+                    file.write(np.ascontiguousarray(plane)[None].repeat(repeats, axes.index(0)))
+            header = format_header(len(values) * repeats, self.settings, values.dtype)
+            (folder / f"{name}.hdr").write_text(header.replace("= bil", f"= {interleave}"))
+        return [folder / f"{name}.hdr" for name in parts]
 
 
-def in_memory(bench: Bench, cube: np.ndarray, white: np.ndarray, dark: np.ndarray) -> None:
-    stats = LineStats.of([dark]), LineStats.of([white])
-    reference = make_scan_reference(*stats, bench.scanner().settings(), TILE_REFLECTANCE)
+def in_memory(capture: Capture, lines: int) -> None:
+    cube = np.ascontiguousarray(capture.cube[:: USUAL // lines])
+    stats = LineStats.of([capture.dark]), LineStats.of([capture.white])
+    reference = make_scan_reference(*stats, capture.settings, TILE_REFLECTANCE)
     floor, span = reference.dark, np.where(reference.bad, np.inf, reference.signal)
 
     def ours() -> None:
-        grid = reduce_scan([cube], reference, len(cube))
-        check_travel(check_strip(grid, bench.config.scan_strip, TILE_REFLECTANCE))
+        grid = reduce_scan([cube], reference, lines)
+        check_travel(check_strip(grid, capture.bench.config.scan_strip, TILE_REFLECTANCE))
 
     race(
-        f"{' x '.join(map(str, cube.shape))} scan in memory (targets: 6x, and 0.33x)",
+        f"{lines} lines of {capture.settings.bands} bands in memory",
         {
             "patch grid and gates": ours,
             "whole-cube float32 NumPy, mean only": lambda: (
@@ -61,59 +90,44 @@ def in_memory(bench: Bench, cube: np.ndarray, white: np.ndarray, dark: np.ndarra
     )
 
 
-def save(path: Path, cube: np.ndarray, settings: ScanSettings, interleave: str = "bil") -> Path:
-    np.ascontiguousarray(cube.transpose(AXES[interleave])).tofile(path.with_suffix(".raw"))
-    header = format_header(len(cube), settings, cube.dtype)
-    path.write_text(header.replace("interleave = bil", f"interleave = {interleave}"))
-    return path
+def spectral_python(*headers: Path) -> np.ndarray:
+    cube, white, dark = (np.asarray(envi.open(each).load()) for each in headers)
+    dark = dark.mean(axis=0)
+    return ((cube - dark) / np.maximum(white.mean(axis=0) - dark, 1)).mean(axis=(0, 1))
 
 
-def from_file(path: Path, white: Path, dark: Path, title: str) -> None:
-    def spectral_python() -> np.ndarray:
-        cube, bright, floor = (np.asarray(envi.open(each).load()) for each in (path, white, dark))
-        floor = floor.mean(axis=0)
-        return ((cube - floor) / np.maximum(bright.mean(axis=0) - floor, 1)).mean(axis=(0, 1))
-
-    race(
-        f"{title} (target: 20x)",
-        {
-            "references, patch grid and gates": lambda: reduce_cube(path, white, dark),
-            "Spectral Python: load, correct, mean": spectral_python,
-        },
-        rounds=3,
-    )
+def peak_memory_mb(scan: Path, white: Path, dark: Path) -> float:
+    command = [sys.executable, "-m", "edge.cli", "quantify", scan, "--json"]
+    command += ["--model", SHIPPED / "demo-powder", "--white", white, "--dark", dark]
+    return float(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *command]))
 
 
-def memory(path: Path, cube: np.ndarray, settings: ScanSettings, white: Path, dark: Path) -> None:
-    print(f"\n`edge-cli quantify` on {POWDER} (target: within 1.2x, and under 500 MB)")
-    model = SHIPPED / "demo-powder"
-    command = [sys.executable, "-m", "edge.cli", "quantify", path, "--model", model]
-    command += ["--white", white, "--dark", dark, "--json"]
-    for repeats in (1, 10):
-        with CubeWriter(path, settings) as writer:
-            for line in cube:
-                writer.write(np.broadcast_to(line, (repeats, *line.shape)))
-        printed = subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *command], text=True)
-        peak_mb, seconds = map(float, printed.split())
-        print(
-            f"  {cube.nbytes * repeats / 1e6:>6.0f} MB cube{peak_mb:>8.0f} MB peak{seconds:>7.2f} s"
-        )
+def from_files(capture: Capture, folder: Path) -> None:
+    """Spectral Python is left out of long scans, which it would hold several times over."""
+    print(f"\n{capture.settings.bands} bands from ENVI files, references included")
+    for lines, interleave in product((SHORT, USUAL, LONG), AXES):
+        files = capture.save(folder, lines, interleave)
+        ours = min(timeit.repeat(partial(reduce_cube, *files), number=1, repeat=3))
+        row = f"  {lines:>5} lines {interleave}{ours * 1e3:>8.1f} ms"
+        if lines < LONG:
+            peer = timeit.timeit(partial(spectral_python, *files), number=1)
+            row += f"   Spectral Python{peer * 1e3:>7.0f} ms{peer / ours:>6.1f}x"
+        if lines > SHORT and interleave == "bil" and capture.settings.bands == BANDS[0]:
+            row += f"   `quantify` peaks at {peak_memory_mb(*files):.0f} MB"
+        print(row, flush=True)
 
 
 def main() -> None:
-    bench = Bench(BenchConfig(white_strip=True))
-    settings = bench.scanner().settings()
-    white, dark = (scan(bench, tray, REFERENCE_LINES) for tray in (WhiteTile(), Dark()))
-    cube = scan(bench, PowderTray(), LINES)
-    in_memory(bench, cube, white, dark)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        path = folder / "scan.hdr"
-        references = save(folder / "w.hdr", white, settings), save(folder / "d.hdr", dark, settings)
-        for interleave in AXES:
-            save(path, cube, settings, interleave)
-            from_file(path, *references, f"The same from a {interleave.upper()} file")
-        memory(path, cube, settings, *references)
+    print(
+        "Lines of 640 samples. Targets at 500 lines of 512 bands: 6x NumPy, 0.33x one read, "
+        "20x Spectral Python;\nand at 5000 lines, memory within 1.2x and under 500 MB."
+    )
+    captures = [Capture(bands) for bands in BANDS]
+    for capture, lines in product(captures, (USUAL, SHORT)):
+        in_memory(capture, lines)
+    with tempfile.TemporaryDirectory() as folder:
+        for capture in captures:
+            from_files(capture, Path(folder))
 
 
 if __name__ == "__main__":
