@@ -8,6 +8,7 @@ from functools import partial
 
 import typer
 
+from drivers.errors import HerbscreenError
 from edge.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
 from edge.cli.output import printable
 from edge.mqtt.dialer import check_broker
@@ -42,4 +43,10 @@ def _checks(config: StationConfig) -> Iterator[Check]:
 def _broker(config: MqttConfig) -> str | tuple[State, str]:
     if not config.host:
         return "warning", "there is none, so results stay on the station. Set `mqtt.host`"
-    return f"{config.host} speaks MQTT {check_broker(config)}"
+    try:
+        return f"{config.host} speaks MQTT {check_broker(config)}"
+    except HerbscreenError as error:
+        return (
+            "fault",
+            f"{error}\nCheck that the broker runs, and the station file's `mqtt` section",
+        )

@@ -76,7 +76,7 @@ def test_every_fault_is_told_at_once_with_its_remedy(tmp_path, examine, monkeypa
         },
         "models and back end": "no-model",
         "watched folder": "Make it",
-        "broker": "127.0.0.1",
+        "broker": "Check that the broker runs",
         "disk": "evidence_cap_mb",
         "clock": "timedatectl",
     }
