@@ -9,6 +9,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from queue import Empty, SimpleQueue
 
+from threadpoolctl import threadpool_limits
+
 from drivers.errors import ConfigError, HerbscreenError
 from edge.cli.options import DEFAULT_CONFIG, ConfigOption
 from edge.mqtt.link import MqttLink
@@ -43,7 +45,8 @@ def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
 def serving(station: Station) -> Iterator[tuple[Loop, str]]:
     """Runs the loop and every front end. Gives the loop and the console's address."""
     station.start()
-    with ExitStack() as started:
+    # Idle BLAS threads would spin against the network's.
+    with threadpool_limits(1, "blas"), ExitStack() as started:
         loop, link, console = Loop(station), MqttLink(station), WebServer(station)
         if station.config.mqtt.host:
             station.broker_connected = lambda: link.connected

@@ -3,9 +3,9 @@
 import logging
 import shutil
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
+from edge.reasons.lot import SAME_TRAY
 from edge.reasons.station import CONTROL_FAILED, INTERNAL_ERROR
 from edge.records.controls import Controls
 from edge.records.database import Database
@@ -55,6 +55,9 @@ class Screening:
         capture, findings = self._examine(declaration, method, activity, cube)
         if not control and (failed := self._controls.failing()):
             findings.append(Finding((CONTROL_FAILED,), detail=", ".join(failed)))
+        likeness = fingerprint(capture.rgb, capture.grid)
+        if repeats := self._lots.same_tray_as(declaration, likeness, leaf=bool(method.leaf)):
+            findings.append(Finding((SAME_TRAY,), detail=f"it was scanned for sack {repeats}"))
         result = conclude(
             findings,
             elapsed_ms=(time.perf_counter() - started) * 1000,
@@ -64,7 +67,13 @@ class Screening:
             calibration=" ".join(capture.references) or None,
             **declaration.model_dump(include={"declared", "lot", "sack"}),
         )
-        return self._record(result, declaration, capture, findings)
+        evidence = capture.evidence()
+        for finding in findings:
+            evidence |= finding.evidence
+        with self._db.transaction():
+            stored = self._results.add(result, evidence, self._held_cubes(result))
+            self._lots.note(declaration, stored, likeness, repeats)
+        return stored
 
     def _examine(
         self, declaration: Declaration, method: ProductMethod, activity: Activity, cube: Path | None
@@ -78,20 +87,6 @@ class Screening:
             log.exception("The tray could not be judged")
             return capture, [Finding((INTERNAL_ERROR,), detail=repr(error))]
 
-    def _record(
-        self,
-        result: Result,
-        declaration: Declaration,
-        capture: Capture,
-        findings: Sequence[Finding],
-    ) -> Result:
-        evidence = capture.evidence()
-        for finding in findings:
-            evidence |= finding.evidence
+    def _held_cubes(self, result: Result) -> dict[str, Path]:
         held = result.verdict in (Verdict.FAIL, Verdict.REVIEW)
-        cubes = {path.name: path for path in self._scan_folder.iterdir()} if held else {}
-        likeness = fingerprint(capture.rgb, capture.grid)
-        with self._db.transaction():
-            stored = self._results.add(result, evidence, cubes)
-            self._lots.note(declaration, stored, likeness)
-        return stored
+        return {path.name: path for path in self._scan_folder.iterdir()} if held else {}
