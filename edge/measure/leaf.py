@@ -5,7 +5,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.measure.leaf_background import border, contrast, fit_background, log_colour, tint
+from edge.measure.leaf_background import (
+    GREEN,
+    border,
+    contrast,
+    fit_background,
+    log_colour,
+    spread_sheet,
+    tint,
+)
 from edge.reasons.leaf import LEAF_CUT, NO_LEAF, SEVERAL_LEAVES
 from edge.verdict import GateError
 
@@ -15,7 +23,7 @@ SMALLEST_LEAF = 0.001  # of the frame
 SECOND_LEAF = 0.08  # of the first; anything smaller is a crumb
 MOST_CUT_OFF = 0.03  # of the leaf, so that a stalk or tip may touch the frame
 GREY = 0.1  # a tint below this is no leaf's
-GREEN = 0.05
+RECTANGLE = 0.9  # of its bounding box; an ellipse fills 0.79
 
 
 @dataclass(frozen=True)
@@ -30,9 +38,10 @@ class Leaf:
 
 def find_leaf(rgb: np.ndarray) -> Leaf:
     small = shrink(rgb, SEARCH_SIDE / max(rgb.shape))
-    background = fit_background(small)
-    standing_out = cv2.blur(contrast(small, background), (3, 3))
-    threshold = _threshold(standing_out)
+    background, standing_out, threshold = _against_background(small)
+    if (spread := spread_sheet(small, background, standing_out > threshold)) is not None:
+        small = spread
+        background, standing_out, threshold = _against_background(small)
     objects = _objects(log_colour(small), standing_out, threshold)
     if not objects or objects[0].mean() < SMALLEST_LEAF:
         nothing = GateError(NO_LEAF, "nothing of a leaf's size stands out from the background")
@@ -56,6 +65,12 @@ def fill_spots(mask: np.ndarray) -> np.ndarray:
     filled = stats[:, cv2.CC_STAT_AREA] < 0.05 * mask.sum()
     filled[0], filled[gaps[0, 0]] = True, False
     return filled[gaps[1:-1, 1:-1]].astype(np.uint8)
+
+
+def _against_background(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    background = fit_background(rgb)
+    standing_out = cv2.blur(contrast(rgb, background), (3, 3))
+    return background, standing_out, _threshold(standing_out)
 
 
 def _threshold(standing_out: np.ndarray) -> float:
@@ -94,10 +109,14 @@ def _joined_to_frame(mask: np.ndarray) -> np.ndarray:
 
 
 def _is_scenery(mask: np.ndarray, colour: np.ndarray) -> bool:
-    """A table's edge or a deep shadow: at the frame, away from the middle, and not green."""
+    """A ruler or label by its shape, or a table's edge or deep shadow by its place."""
+    if np.median(colour[mask, 1]) >= GREEN:
+        return False
     height, width = mask.shape
     middle = mask[height // 3 : height - height // 3, width // 3 : width - width // 3]
-    return bool(border(mask).any() and not middle.any() and np.median(colour[mask, 1]) < GREEN)
+    box = cv2.minAreaRect(cv2.findNonZero(mask.astype(np.uint8)))[1]
+    rectangular = mask.sum() > RECTANGLE * (box[0] + 1) * (box[1] + 1)
+    return bool(rectangular or (border(mask).any() and not middle.any()))
 
 
 def _fault(mask: np.ndarray, objects: int) -> GateError | None:

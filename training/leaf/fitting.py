@@ -65,8 +65,8 @@ def _bands_nm(table: Readings) -> tuple[float, ...]:
     bands_nm = tuple(table.table.wavelength_nm.tolist())
     if not 0 < len(bands_nm) <= MAX_BANDS:
         raise ConfigError(
-            f"{table.path} has {len(bands_nm)} band columns. It needs 1 to {MAX_BANDS}, each headed "
-            "by its wavelength in nm, such as 485, 560, 660, 830 and 1650."
+            f"{table.path} has {len(bands_nm)} band columns. It needs 1 to {MAX_BANDS}, each "
+            "headed by its wavelength in nm, such as 485, 560, 660, 830 and 1650."
         )
     return bands_nm
 

@@ -8,7 +8,6 @@ from skl2onnx import to_onnx
 from edge.measure.leaf_texture import FEATURE_NAMES
 from training.leaf.classifiers import RegionVote
 
-
 OPSET, IR_VERSION = 17, 8
 
 

@@ -10,7 +10,7 @@ from edge.measure.leaf import Leaf
 from edge.measure.leaf_view import cut_out
 
 SIDE = 48
-MIN_ALIKE = 0.85  # correlation; veins alone bring different leaves to about 0.7
+MIN_ALIKE = 0.8  # correlation; different leaves stay below it even where their veins agree
 
 
 def blade_detail(rgb: np.ndarray, leaf: Leaf) -> np.ndarray:
@@ -19,7 +19,7 @@ def blade_detail(rgb: np.ndarray, leaf: Leaf) -> np.ndarray:
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
     detail = cv2.blur(grey, (3, 3)) - cv2.blur(grey, (9, 9))
     detail = (detail * cv2.erode(mask, np.ones((9, 9))))[::2, ::2]
-    return (127 * np.tanh(detail / (detail.std() + 1e-6))).astype(np.int8)
+    return cv2.blur(127 * np.tanh(detail / (detail.std() + 1e-6)), (3, 3)).astype(np.int8)
 
 
 def same_leaves(details: np.ndarray) -> list[tuple[int, int]]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from drivers.errors import UnreadableError
-from drivers.photos import read_photo
+from drivers.photos import encode_jpeg, read_photo
 from edge.assays.herb.examples import encode_view
 from edge.assays.identity.copies import join, links
 from edge.assays.identity.references import References
 from edge.assays.leaf.copies import blade_detail, same_leaves
 from edge.assays.leaf.senses import PHOTO_SIDE, Senses
 from edge.assays.leaf.specimens import Specimen
+from edge.inference.bundle import Bundle
 from edge.inference.method import Arrays
 from edge.measure.leaf import find_leaf
 from edge.reasons.leaf import NO_LEAF
@@ -64,8 +65,24 @@ def with_copies_joined(examples: Arrays) -> Arrays:
     if examples["detail"].size:
         same += same_leaves(examples["detail"])
     lots = links(examples["groups"].tolist())
+    if examples["bands"].size:  # the two sides of a leaf may share one reading
+        lots += links([row.tobytes() for row in examples["bands"]])
     count = len(stored)
     return {**examples, "copies": join(count, same), "groups": join(count, [*same, *lots])}
+
+
+def as_stored(senses: Senses, seen: np.ndarray) -> np.ndarray | bytes:
+    return encode_view(seen) if senses.view_side else seen
+
+
+def thumbnails(bundle: Bundle) -> dict[str, bytes]:
+    """A JPEG of each reference by its name, where the bundle keeps any."""
+    side = Senses.of(bundle.design).view_side
+    if not (side and bundle.has_examples):
+        return {}
+    examples = bundle.examples()
+    outlines = (encode_jpeg(read_photo(bytes(views))[:side]) for views in examples["seen"])
+    return dict(zip(examples["names"].tolist(), outlines, strict=True))
 
 
 def _measure(senses: Senses, specimen: Specimen) -> Measured:
@@ -80,6 +97,5 @@ def _measure(senses: Senses, specimen: Specimen) -> Measured:
     leaf = find_leaf(rgb)
     if leaf.fault and leaf.fault.reason is NO_LEAF:
         raise leaf.fault
-    seen = senses.look(rgb, leaf)
-    stored = encode_view(seen) if senses.view_side else seen
-    return Measured(specimen, stored, bands, blade_detail(rgb, leaf), leaf.fault)
+    seen = as_stored(senses, senses.look(rgb, leaf))
+    return Measured(specimen, seen, bands, blade_detail(rgb, leaf), leaf.fault)

@@ -13,7 +13,7 @@ from edge.assays.identity.ridge_fit import Kernel
 from edge.assays.leaf.head import PLAUSIBLE, Features
 from edge.inference.method import Head
 
-CAMERA_KERNELS = (Kernel(),)
+CAMERA_KERNELS = (Kernel(sharpness=1.25),)
 BAND_KERNELS = tuple(Kernel(*setting) for setting in product((1, 2, 4), (0.03, 0.3)))
 BAND_WEIGHTS = (0.5, 1.0, 2.0)  # the bands' spread beside the camera's
 BAND_NOISE = 0.005  # relative: no direction counts as steadier than the instrument

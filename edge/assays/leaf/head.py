@@ -8,13 +8,14 @@ from edge.assays.herb.assay import unit
 from edge.assays.identity.head import Identity
 from edge.assays.leaf.senses import Senses
 from edge.inference.method import Answers, Arrays, Design, Head
-from edge.reasons.identity import IDENTITY_UNCERTAIN
+from edge.reasons.identity import IDENTITY_UNCERTAIN, UNKNOWN_MATERIAL
 from edge.reasons.leaf import SENSORS_DISAGREE
 from edge.result import Candidate, Figures, Finding
-from edge.verdict import Verdict
+from edge.verdict import Reason, Verdict
 
 PLAUSIBLE = 0.1  # an instrument has not ruled out a species that it gives this probability
 DARKEST = 0.002  # a lower reflectance is noise
+STRANGER = "no known leaf"
 DECIDED = (Verdict.PASS.value, Verdict.FAIL.value)
 
 
@@ -52,8 +53,8 @@ class LeafHead:
         if self._opinions and self._opinions.disagree(leaf)[0]:
             finding = replace(finding, figures=_nameless(finding.figures))
             if declared in self.identity.ids:
-                detail = self._opinions.describe(leaf)
-                return replace(finding, reasons=(SENSORS_DISAGREE,), detail=detail)
+                reason, detail = self._opinions.explain(leaf)
+                return replace(finding, reasons=(reason,), detail=detail)
         return finding
 
     def camera_figures(self, leaf: Features, top: int) -> Figures:
@@ -108,12 +109,13 @@ class Opinions:
         plausible = (seen >= PLAUSIBLE) @ self._look_alikes
         return ~(plausible & (read >= self._least_from_bands)).any(1)
 
-    def describe(self, leaf: Features) -> str:
+    def explain(self, leaf: Features) -> tuple[Reason, str]:
         seen, read = (
-            self.camera.ids[odds.argmax()] if odds.max() >= PLAUSIBLE else "no known leaf"
+            self.camera.ids[odds.argmax()] if odds.max() >= PLAUSIBLE else STRANGER
             for odds in self._probabilities(leaf)
         )
-        return f"the photo suggests {seen}, and the reading {read}"
+        reason = UNKNOWN_MATERIAL if STRANGER in (seen, read) else SENSORS_DISAGREE
+        return reason, f"the photo suggests {seen}, and the reading {read}"
 
     def _probabilities(self, leaves: Features) -> list[np.ndarray]:
         heard = (self.camera, leaves.camera), (self._radiometer, leaves.bands @ self._axes)

@@ -10,6 +10,7 @@ import numpy as np
 
 from drivers.errors import ConfigError
 from drivers.tables import read_table
+from edge.assays.identity.photos import is_simulated
 from edge.assays.leaf.senses import Senses
 from edge.reasons.leaf import NO_READING
 from edge.reasons.measure import TOO_LITTLE_LIGHT
@@ -18,6 +19,7 @@ from edge.verdict import GateError
 
 LEAST_PERCENT = 5.0  # a row that goes above this is in percent
 LEAST_IRRADIANCE = 300  # W/m2, below which CROPSCAN calls a reading unusable
+NOT_SIMULATED = {"", "0", "no", "false"}
 
 
 class Readings:
@@ -37,7 +39,8 @@ class Readings:
 
     @property
     def simulated(self) -> bool:
-        return "simulated" in self.table.columns
+        marks = {cell.casefold() for cell in self.column("simulated")}
+        return bool(marks - NOT_SIMULATED) or is_simulated([self.path])
 
     def require_bands(self, senses: Senses) -> None:
         try:
@@ -119,7 +122,7 @@ class Readings:
     @cached_property
     def _irradiance(self) -> np.ndarray:
         measured = "IRR" in self.table.columns
-        return self.table.numbers("IRR") if measured else np.full(len(self), np.inf)
+        return self.table.numbers("IRR", empty=0) if measured else np.full(len(self), np.inf)
 
 
 def _composed(path: str) -> PurePosixPath:

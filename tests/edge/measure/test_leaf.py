@@ -73,6 +73,39 @@ def test_crumbs_and_a_table_edge_are_not_leaves():
     assert overlap(leaf, truth) > 0.9
 
 
+def on_a_table(rgb, table):
+    laid = np.full_like(rgb, table)
+    laid[30:-30, 50:-50] = rgb[30:-30, 50:-50]
+    return laid
+
+
+@pytest.mark.parametrize("table", [(30, 25, 25), (150, 100, 60)])
+@pytest.mark.parametrize("colour", ["green", "brown"])
+def test_a_sheet_on_a_table_is_not_the_leaf(colour, table):
+    truth = leaf_mask()
+    leaf = find_leaf(on_a_table(photograph(truth, COLOURS[colour]), table))
+    assert leaf.fault is None
+    assert overlap(leaf, truth) > 0.9
+
+
+def test_two_leaves_on_a_sheet_are_refused():
+    two = leaf_mask((200, 150), 200) | leaf_mask((430, 330), 200)
+    assert fault(on_a_table(photograph(two), (30, 25, 25))) == "several_leaves"
+
+
+def test_a_spot_on_a_pale_dried_leaf_is_not_the_leaf():
+    truth = leaf_mask(length=560, width=300)
+    rgb = photograph(truth, (200, 185, 160), BACKGROUNDS["black"])
+    cv2.circle(rgb, (320, 240), 20, (90, 50, 30), cv2.FILLED)
+    assert overlap(find_leaf(rgb), truth) > 0.9
+
+
+def test_a_ruler_is_not_a_second_leaf():
+    rgb = photograph(leaf_mask())
+    rgb[30:70, 60:580] = (200, 170, 70)
+    assert fault(rgb) is None
+
+
 @pytest.mark.parametrize("background", ["paper", "black", "blue"])
 @pytest.mark.parametrize(
     ("mask", "code"),
