@@ -58,10 +58,15 @@ def on_other_backgrounds(folder: Path) -> Path:
     return moved
 
 
-def photos(folder: Path, arch: Arch = "accurate") -> None:
-    model = trained(folder / arch, real("leaves/train"), None, arch)
+def photos(folder: Path) -> None:
+    model = trained(folder / "accurate", real("leaves/train"), None, "accurate")
     score(model, on_other_backgrounds(folder))
     score(model, real("leaves/test"))
+
+
+def texture(folder: Path) -> None:
+    model = trained(folder / "texture", real("leaves/train"), None, "texture")
+    score(model, on_other_backgrounds(folder))
 
 
 def bands(folder: Path) -> None:
@@ -101,12 +106,7 @@ def fusion(folder: Path) -> None:
     print(f"  one species' photo with another's reading, declared as either: {dict(verdicts)}")
 
 
-PARTS = {
-    "photos": photos,
-    "texture": partial(photos, arch="texture"),
-    "bands": bands,
-    "fusion": fusion,
-}
+PARTS = {part.__name__: part for part in (photos, texture, bands, fusion)}
 
 if __name__ == "__main__":
     for part in sys.argv[2:] or PARTS:

@@ -18,7 +18,7 @@ def blade_detail(rgb: np.ndarray, leaf: Leaf) -> np.ndarray:
     pixels, mask = cut_out(rgb, leaf, 2 * SIDE, stretch=True)
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
     detail = cv2.blur(grey, (3, 3)) - cv2.blur(grey, (9, 9))
-    detail = (detail * cv2.erode(mask, np.ones((9, 9))))[::2, ::2]
+    detail = cv2.resize(detail * cv2.erode(mask, np.ones((9, 9))), (SIDE, SIDE))
     return cv2.blur(127 * np.tanh(detail / (detail.std() + 1e-6)), (3, 3)).astype(np.int8)
 
 

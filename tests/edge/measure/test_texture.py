@@ -31,6 +31,26 @@ def test_cooccurrence_features_follow_from_the_matrix():
     assert features == pytest.approx([10 / 36, 1 / 3, entropy, 5 / 6, 1 / 3])
 
 
+@pytest.mark.extra
+@pytest.mark.parametrize("distance", [1, 4])
+def test_cooccurrence_features_are_scikit_images_where_the_definitions_agree(distance):
+    from skimage.feature import graycomatrix, graycoprops
+
+    image = photograph(leaf_mask())[150:330, 200:420, 1] // 4
+    ours = cooccurrence_features(image, [distance], LEVELS)[0]
+    # Its angles run clockwise, its diagonal distances are Euclidean, and its entropy is in nats.
+    for angle, (energy, inertia, entropy, _, correlation) in zip(
+        (0, 135, 90, 45), ours, strict=True
+    ):
+        reach = distance * np.sqrt(2) if angle % 90 else distance
+        matrix = graycomatrix(image, [reach], [np.radians(angle)], LEVELS, True, True)
+        names = ("ASM", "contrast", "entropy", "correlation")
+        theirs = [graycoprops(matrix, name).item() for name in names]
+        assert [energy, inertia, entropy * np.log(2), correlation] == pytest.approx(
+            theirs, abs=1e-6
+        )
+
+
 def test_pixels_outside_the_leaf_count_for_nothing():
     framed = np.pad(PICTURE, 3, constant_values=4)
     assert run_length_features(framed, 4) == pytest.approx(run_length_features(PICTURE, 4))

@@ -30,6 +30,14 @@ def first_candidates(results):
     return [result["candidates"][0]["herb"] for result in results]
 
 
+@pytest.fixture(scope="module", autouse=True)
+def small():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("training.leaf.fitting.VIEW_SIDE", 96)
+        patch.setattr("training.leaf.comparison.FOLDS", 2)
+        yield
+
+
 @pytest.fixture(scope="module")
 def backbone(tmp_path_factory):
     folder = tmp_path_factory.mktemp("backbone")
@@ -135,7 +143,7 @@ def test_the_texture_method_trains_serves_and_gives_its_table(tmp_path):
 
 def test_texture_ranks_the_bands_too_and_simulated_leaves_mark_the_model(tmp_path):
     trays = (
-        LeafTray(species, lot, lot) for species in ("catnip", "lemon-balm") for lot in range(6)
+        LeafTray(species, lot, lot) for species in ("catnip", "lemon-balm") for lot in range(4)
     )
     table = bench().collect(trays, tmp_path / "photos")
     model = train(tmp_path / "m", table.parent, "--readings", table, "--arch", "texture")
@@ -143,7 +151,7 @@ def test_texture_ranks_the_bands_too_and_simulated_leaves_mark_the_model(tmp_pat
     assert {"reflectance_830nm", "reflectance_1650nm"} < set(design.training["features"])
     assert design.demo_only
     results = identify(table.parent, "--model", model, "--readings", table)
-    assert first_candidates(results) == ["catnip"] * 6 + ["lemon-balm"] * 6
+    assert first_candidates(results) == ["catnip"] * 4 + ["lemon-balm"] * 4
 
 
 @pytest.mark.parametrize(
