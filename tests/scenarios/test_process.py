@@ -67,9 +67,9 @@ def test_33_rescanning_until_it_passes(station):
 
 def test_34_one_good_tray_for_every_sack(station):
     state = open_lot(station, "one tray")
-    for sack in ("1", "2"):
-        screen(station, GENUINE, POWDER, lot="one tray", sack=sack)
-    assert (state().status, state().sacks[1].same_tray_as) == ("incomplete", 1)
+    assert_passes(station, GENUINE, lot="one tray", sack="1")
+    assert_held(screen(station, GENUINE, POWDER, lot="one tray", sack="2"), "same_tray")
+    assert state().verdict is Verdict.INVALID
     assert_passes(station, replace(GENUINE, seed=1), lot="one tray", sack="2")
     assert state().verdict is Verdict.PASS
 
