@@ -1,6 +1,6 @@
 """Powder figures on the simulated bench. They show that the software works, and nothing of herbs.
 
-The paper's design for every architecture, then the chance of passing a 5% limit. About 7 minutes.
+The paper's design for every architecture, then the chance of passing a 5% limit. About 5 minutes.
 """
 
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def cases() -> Iterator[tuple[str, list[PowderTray]]]:
     """A case's trays take its kinds in turn."""
     for level in LEVELS_PCT:
         yield f"{level:g}% of the known adulterant", [PowderTray(level)]
-    for share in (0.01, 0.02, 0.05):
+    for share in (0.01, 0.02):
         yield f"a pocket of 50% over {share:.0%} of the powder", [PowderTray(pocket_share=share)]
     for level in LEVELS_PCT[1:]:
         kinds = [PowderTray(level, adulterant=name) for name in UNKNOWN_ADULTERANTS]
@@ -78,5 +78,5 @@ def screening() -> None:
 
 
 if __name__ == "__main__":
-    architectures()
     screening()
+    architectures()

@@ -32,9 +32,9 @@ class Blends:
     lots: np.ndarray
 
 
-def blends(lots, levels=(0, 4, 10, 20, 40), **changes):
+def blends(lots, levels=(0, 4, 10, 20, 40), nm=NM, **changes):
     trays = [PowderTray(pct, i, lot, **changes) for lot in lots for i, pct in enumerate(levels)]
-    spectra = np.array([spectrum_of(tray) for tray in trays])
+    spectra = np.array([spectrum_of(tray, nm) for tray in trays])
     spectra += np.random.default_rng(lots[0]).normal(0, 1e-4, spectra.shape)
     truth = np.array([tray.adulterant_pct for tray in trays], float)
     return Blends(spectra.astype(np.float32), truth, np.array([tray.lot for tray in trays]))

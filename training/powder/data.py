@@ -10,7 +10,7 @@ from drivers.tables import Table
 from edge.assays.powder.files import CAPTURE, listed_captures
 from edge.assays.powder.region import find_powder
 from edge.assays.powder.spectra import resample
-from training.powder.labels import groups_of
+from training.powder.labels import group_names, groups_of
 from training.powder.samples import Samples
 from training.progress import progress_bar
 
@@ -20,23 +20,23 @@ NOT_SIMULATED = {"", "0", "false", "no"}
 
 def read_samples(table: Table, truth: np.ndarray, group: str | None = None) -> Samples:
     """Rows whose truth is NaN are left out, with a notice."""
-    known = np.isfinite(truth)
+    rows = np.flatnonzero(np.isfinite(truth))
     for row, problem in table.problems.items():
-        if known[row]:
+        if np.isfinite(truth[row]):
             raise UnreadableError(f"{table.path}, row {row + 1}: {problem}. Mend or remove it.")
+    names = group_names(table, group, rows)
     if len(table.wavelength_nm):
-        wavelength_nm, spectra = table.wavelength_nm, table.spectra
+        wavelength_nm, spectra = table.wavelength_nm, table.spectra[rows]
     elif CAPTURE in table.columns:
-        wavelength_nm, spectra = _mean_spectra(table)
+        wavelength_nm, spectra = _mean_spectra(table, rows)
     else:
         raise ConfigError(
             f"{table.path} has neither columns headed by wavelengths nor a `{CAPTURE}` column."
         )
-    if not known.all():
-        print(f"{np.sum(~known)} rows have no true value, and are left out.", file=sys.stderr)
-    groups = groups_of(table, group, spectra)
-    samples = Samples(wavelength_nm, spectra.astype(np.float32), truth, groups, _simulated(table))
-    return samples.select(known)
+    if len(rows) < len(table):
+        print(f"Rows left out, with no true value: {len(table) - len(rows)}.", file=sys.stderr)
+    groups, simulated = groups_of(names, spectra), _simulated(table)
+    return Samples(wavelength_nm, spectra.astype(np.float32), truth[rows], groups, simulated)
 
 
 def trimmed(wavelength_nm: np.ndarray) -> np.ndarray:
@@ -47,20 +47,20 @@ def trimmed(wavelength_nm: np.ndarray) -> np.ndarray:
     return wavelength_nm[inner]
 
 
-def _mean_spectra(table: Table) -> tuple[np.ndarray, np.ndarray]:
+def _mean_spectra(table: Table, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the powder in each capture, found as the station finds it."""
-    wavelength_nm = np.empty(0)
+    wavelength_nm, captures = np.empty(0), listed_captures(table)
     means: list[np.ndarray] = []
-    with progress_bar("Reading captures", len(table)) as show:
-        for row, capture in enumerate(listed_captures(table), 1):
+    with progress_bar("Reading captures", len(rows)) as show:
+        for row in rows:
             try:
-                grid = capture.grid()
+                grid = captures[row].grid()
                 wavelength_nm = wavelength_nm if means else trimmed(grid.wavelength_nm)
                 spectra = resample(grid.wavelength_nm, grid.spectra, wavelength_nm)
                 means.append(find_powder(grid, spectra).mean_spectrum(spectra))
             except HerbscreenError as error:
-                raise UnreadableError(f"{table.path}, row {row}: {error}") from error
-            show(row)
+                raise UnreadableError(f"{table.path}, row {row + 1}: {error}") from error
+            show(len(means))
     return wavelength_nm, np.array(means)
 
 

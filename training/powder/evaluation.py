@@ -174,9 +174,7 @@ def _against_training(draft: Draft, test: Samples, architectures: Sequence[str])
     fresh = test.select(np.array([spectrum.tobytes() not in seen for spectrum in test.spectra]))
     draft.figures["repeats_of_training"] = len(test) - len(fresh)
     if len(fresh) < len(test):
-        draft.headlines.append(
-            f"{len(test) - len(fresh)} rows repeat training rows, and flatter it"
-        )
+        draft.headlines.append(f"Repeats of training rows: {len(test) - len(fresh)}")
     if 0 < len(fresh) < len(test):
         figures = accuracy(fresh.truth, draft.model.run(fresh.spectra)[:, 0])
         draft.figures["without_repeats"] = figures

@@ -43,13 +43,13 @@ def train(samples: Samples, arch: str, notes: Mapping[str, Any]) -> Trained:
 
 
 def train_guard(samples: Samples) -> Trained:
-    """The guard needs no graph, so this one only gives the mean, for the start-up check."""
+    """The guard needs no graph, so this one only gives the first band, for the start-up check."""
     _require_enough(samples)
     bands = len(samples.wavelength_nm)
     graph = Graph(bands, np.float32)
-    mean = graph.project(View(False, False), np.zeros(bands), np.full((bands, 1), 1 / bands))
+    first = graph.project(View(False, False), np.zeros(bands), np.eye(bands, 1))
     examples = {"spectra": samples.spectra, "groups": samples.groups}
-    return Trained(_design(samples, GUARD_ONLY, {}), graph.finish(mean, "").graph, examples)
+    return Trained(_design(samples, GUARD_ONLY, {}), graph.finish(first, "").graph, examples)
 
 
 def _cross_validated(

@@ -1,7 +1,6 @@
 """What a table says of its rows: the adulterant's share, and which rows belong together."""
 
 import re
-import sys
 from dataclasses import dataclass
 from enum import Enum
 
@@ -102,22 +101,29 @@ def require_all_genuine(table: Table) -> None:
             )
 
 
-def groups_of(table: Table, column: str | None, spectra: np.ndarray) -> np.ndarray:
-    """Rows that share a group name or a spectrum, directly or through others, are one group."""
-    if column:
-        require_column(table, column)
-    column = column or (GROUP if GROUP in table.columns else None)
-    names = table.text(column) if column else [""] * len(table)
+def group_names(table: Table, column: str | None, rows: np.ndarray) -> list[str]:
+    """Of these rows; all empty where the table names no groups."""
+    if column is None and not (GROUP in table.columns and any(table.text(GROUP))):
+        return [""] * len(rows)
+    column = column or GROUP
+    require_column(table, column)
+    names = table.text(column)
+    for row in rows:
+        if not names[row]:  # as merged cells leave it; a guess could split the repeats of a sample
+            raise UnreadableError(f"{table.path}: in row {row + 1}, `{column}` is empty. Fill it.")
+    return [names[row].casefold() for row in rows]
+
+
+def groups_of(names: list[str], spectra: np.ndarray) -> np.ndarray:
+    """Rows that share a name or a spectrum, directly or through others, are one group."""
     first: dict[str | bytes, int] = {}
     links = [
         (row, first.setdefault(key, row))
         for row, (name, spectrum) in enumerate(zip(names, spectra, strict=True))
-        for key in (name.casefold(), spectrum.tobytes())
+        for key in (name, spectrum.tobytes())
         if key
     ]
-    if column and not all(names):
-        print(f"Rows with no `{column}` each count as a group of their own.", file=sys.stderr)
-    linked = coo_array((np.ones(len(links)), tuple(np.array(links).T)), (len(table), len(table)))
+    linked = coo_array((np.ones(len(links)), tuple(np.array(links).T)), (len(names), len(names)))
     return connected_components(linked, directed=False)[1]
 
 

@@ -12,7 +12,7 @@ from scipy import ndimage
 from edge.assays.powder.guard import FLOORS, Guard, mahalanobis
 from edge.assays.powder.region import Region, interior
 from edge.assays.powder.spectra import binned, snv
-from edge.assays.powder.statistics import robust_sigma
+from edge.assays.powder.statistics import median, robust_sigma
 
 WINDOWS = (1, 3)  # patches a side: the second sees a weak, wide pocket
 SIGMAS = 5.5  # with 2,000 windows, noise alone holds about one tray in 10,000
@@ -32,12 +32,12 @@ class Patches:
     @classmethod
     def of(cls, spectra: np.ndarray, region: Region) -> "Patches":
         everywhere = binned(spectra)
-        typical = np.median(everywhere[region.core], axis=0)
+        typical = median(everywhere[region.core])
         seen = region.powder & everywhere.any(axis=-1)
         coarse = np.where(seen[..., None], everywhere, typical)
         brightness = coarse.mean(axis=-1) / typical.mean()
         if region.substrate.any():
-            substrate = np.median(everywhere[region.substrate], axis=0)
+            substrate = median(everywhere[region.substrate])
             uncovered = (1 - brightness) / (1 - substrate.mean() / typical.mean())
             coarse -= np.where(region.core, 0, uncovered.clip(0, 1))[..., None] * substrate
         # Offset and gain are projected out, not divided out, so a half-filled patch at the rim
@@ -45,7 +45,7 @@ class Patches:
         shape = snv(typical)
         centred = (coarse - coarse.mean(axis=-1, keepdims=True)) / (typical.std() + 1e-10)
         offsets = centred - (centred @ shape / len(shape))[..., None] * shape
-        offsets = np.where(seen[..., None], offsets - np.median(offsets[region.core], axis=0), 0)
+        offsets = np.where(seen[..., None], offsets - median(offsets[region.core]), 0)
         noise = robust_sigma(offsets[region.core]) ** 2
         return cls(offsets, brightness, noise, region)
 
@@ -63,7 +63,7 @@ class Patches:
             precision = guard.cloud.precision(FLOORS[-1], self.noise / window**2)
             distance = mahalanobis(_windowed(offsets, window), precision)
             usual = distance[self.region.core]
-            by_noise = np.median(usual) + SIGMAS * robust_sigma(usual)
+            by_noise = median(usual) + SIGMAS * robust_sigma(usual)
             odd |= distance > np.hypot(by_noise, guard.distance_limits[-1])
         return odd & self.region.powder
 
