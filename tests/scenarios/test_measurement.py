@@ -24,8 +24,10 @@ from tests.support.scenarios import (
     product_of,
     screen,
 )
+from tests.support.station import calibrated_station
 
 EVERY_ASSAY = pytest.mark.parametrize("tray", [GOJI, GENUINE, BAEL], ids=product_of)
+SWAPPED = {"dark": WhiteTile(), "white": Dark()}
 
 
 def save_reflectance(raw, change):
@@ -107,23 +109,28 @@ def test_13_a_cold_or_failed_lamp_or_room_light(station, tray, code, light):
     [
         ("off_baseline", {"dirty_tile": 0.1}),
         ("off_baseline", {"lamp": 0.8}),
-        ("reference_uneven", {"white": PORIA}),
+        ("reference_noisy", {"white": PORIA}),
         ("dark_lit", {"light_leak": 0.05}),
-        ("reference_swapped", {"dark": WhiteTile(), "white": Dark()}),
+        ("reference_dim", SWAPPED),  # the scanner's shutter makes any dark a good one
     ],
 )
 def test_14_a_spoiled_calibration(station, wait_hours, code, how):
     assert_calibration_refused(station, wait_hours, code, **how)
 
 
-def assert_calibration_refused(station, wait_hours, code, **how):
+def test_14_dark_and_white_swapped_without_a_shutter(tmp_path, wait_hours):
+    with calibrated_station(tmp_path, scanner=None, stage=None, products={}) as station:
+        assert_calibration_refused(station, wait_hours, "reference_swapped", BAEL, **SWAPPED)
+
+
+def assert_calibration_refused(station, wait_hours, code, tray=GENUINE, **how):
     """On the next morning, so that nothing can pass until a good one is taken."""
     wait_hours(24)
     with refused(code):
         calibrate(station, **how)
-    assert_held(screen(station, GENUINE, POWDER), "reference_expired")
+    assert_held(screen(station, tray, product_of(tray)), "reference_expired")
     calibrate(station)
-    assert_passes(station, GENUINE)
+    assert_passes(station, tray)
 
 
 @EVERY_ASSAY
