@@ -18,22 +18,25 @@ from training.herb.simulation import SimulatedCameras
 from training.proportions import Proportion
 
 FIRST = 50_000  # seeds and lots far from those of training
+FRAMES = ((320, 240), (640, 480), (800, 600), (960, 540), (512, 512))
 
 
 def main(model: Path, trays: int) -> None:
-    assay, cameras = HerbAssay(load_model(model)), SimulatedCameras(seed=7)
+    assay, cameras = HerbAssay(load_model(model)), SimulatedCameras(7, FRAMES)
 
     def passing(title: str, make: Callable[[int], HerbTray], faults: Faults | None = None) -> None:
         count = trays // 4 if faults else trays
         passes = 0
         for number in range(count):
             rgb = read_photo(cameras.jpeg(make(number), number // len(HERBS), faults))
-            nearest = assay.judge(rgb, None).figures.herb
-            passes += bool(nearest) and assay.judge(rgb, nearest).verdict is Verdict.PASS
+            features = assay.features(rgb)
+            named = assay.decide(rgb, features, None).figures.herb
+            passes += assay.decide(rgb, features, named).verdict is Verdict.PASS
         print(f"{title:<40}{Proportion(passes, count)} pass", flush=True)
 
     def tray(number: int, herbs: tuple[str, ...] = HERBS, **state: object) -> HerbTray:
-        return HerbTray(herbs[number % len(herbs)], FIRST + number, FIRST + number, **state)
+        lot = FIRST + number // len(HERBS)
+        return HerbTray(herbs[number % len(herbs)], FIRST + number, lot, **state)
 
     def another(number: int) -> str:
         return HERBS[(number + 1 + number // len(HERBS) % (len(HERBS) - 1)) % len(HERBS)]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from threadpoolctl import threadpool_limits
 
 from drivers.errors import ConfigError
 from drivers.photos import find_photos
@@ -48,7 +49,8 @@ def identify(
         from edge.assays.herb.files import judge_files
 
         results = judge_files(HerbAssay(loaded), sources, declared, top)
-    print_results(results, as_json)
+    with threadpool_limits(1, "blas"):  # its idle threads would spin against the network's
+        print_results(results, as_json)
 
 
 def _expanded(given: Sequence[str]) -> Iterator[str]:

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from drivers.errors import ConfigError
 from drivers.photos import read_photo
 from edge.measure.views import whole_view
 from training.herb.loop import Stage, mixed_precision, training_device
@@ -27,6 +28,8 @@ IMITATION_WEIGHT = 4.0
 
 def student(classes: int, name: str) -> Classifier:
     trunk = timm_network(name)
+    if hasattr(trunk, "set_input_size"):
+        raise ConfigError(f"The student must be a convolutional network, and {name} is not.")
     width = getattr(trunk, "head_hidden_size", trunk.num_features)
     embedder = nn.Sequential(Normalise(), trunk, nn.Linear(width, FEATURES))
     return Classifier(embedder, FEATURES, classes)

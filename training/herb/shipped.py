@@ -6,14 +6,15 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from drivers.photos import read_photo
+from drivers.photos import encode_jpeg, read_photo
 from drivers.sim.trays import HERBS, HerbTray
-from edge.assays.herb.examples import encode_whole_view, make_examples
+from edge.assays.herb.examples import encode_whole_view, make_examples, thumbnails_attachment
 from edge.inference.method import Design, Trained
-from edge.measure.views import decode_side
+from edge.measure.views import decode_side, shrink
 from export.pipeline import export_bundle
 from training.herb.distil import STUDENT
 from training.herb.fitting import contract, fit_herbs, photo_graph
@@ -23,8 +24,10 @@ from training.herb.simulation import SimulatedCameras
 from training.photos import list_photos, note, read_photo_set
 
 DEMO_SIDE = 96
-DEMO_LOTS = range(1000, 1040)
+DEMO_LOTS = range(1000, 1048)
 DEMO_TILED_PHOTOS = 160
+DEMO_FRAMES = ((320, 240), (640, 480), (1280, 960), (640, 360), (1280, 720), (480, 480))
+THUMBNAIL_SIDE = 64
 CREDIT = (
     "Photos: github.com/boyinbin/Chinese-Herbal-Medicine (doi:10.3390/app15084271). "
     "Teacher: DINOv2-small (Meta AI). Student: MobileNetV4-Conv-Small, weights from timm."
@@ -69,7 +72,7 @@ def build(folder: Path) -> None:
 
 
 def build_demo(out: Path) -> None:
-    cameras = SimulatedCameras()
+    cameras = SimulatedCameras(sizes=DEMO_FRAMES)
     with TemporaryDirectory() as scratch:
         for number, herb in enumerate(HERBS):
             for lot in DEMO_LOTS:
@@ -81,15 +84,24 @@ def build_demo(out: Path) -> None:
         photos = read_photo_set(ids, listed, decode_side(DEMO_SIDE), keep)
         examples = make_examples(photos, DEMO_SIDE, tiled=DEMO_TILED_PHOTOS)
     network = TextureFeatures()
-    network.standardise(torch.stack([torch.from_numpy(read_photo(view)) for view in photos.kept]))
+    views = np.stack([read_photo(view) for view in photos.kept])
+    network.standardise(torch.from_numpy(views))
     record = {"photos": len(listed), "backbone": STUDENT, "data": "the simulated bench"}
     design = Design("herb", "texture", ids, contract(DEMO_SIDE), training=record)
-    export_bundle(Trained(design, photo_graph(network, DEMO_SIDE), examples), out, shipped=True)
+    trained = Trained(design, photo_graph(network, DEMO_SIDE), examples)
+    small = [encode_jpeg(shrink(view, THUMBNAIL_SIDE), 55) for view in views]
+    pictures = thumbnails_attachment(photos.references.names, small)
+    # INT8 arithmetic moves these features by a sixth of their spread, and saves only 0.1 ms.
+    export_bundle(trained, out, precision="fp16", shipped=True, attachments=pictures)
 
 
 def build_twenty(photos: Path, out: Path, checkpoint: Path) -> None:
     trained = fit_herbs(photos, Options(Arch.FAST, epochs=50), checkpoint, tiled=0)
     assert trained
+    ship_twenty(trained, out)
+
+
+def ship_twenty(trained: Trained, out: Path) -> None:
     design = replace(trained.design, training={**trained.design.training, "credit": CREDIT})
     card = Path(__file__).with_name("model-card.md").read_bytes()
     export_bundle(

@@ -46,7 +46,7 @@ class HerbAssay:
         if self._tiles is None or not is_large(rgb, self.side):
             return None
         features = unit(self.model.run(tile_views(rgb, self.side)))
-        odd = self._tiles.odd(features, np.full(len(features), self.identity.ids.index(herb)))
+        odd = self._tiles.odd(features, self.identity.ids.index(herb))
         rows, columns = tile_grid(*rgb.shape[:2])
         places = [f"row {r} column {c}" for r, c in np.argwhere(odd.reshape(rows, columns)) + 1]
         return f"{', '.join(places)} of {rows} x {columns} tiles" if places else None

@@ -14,10 +14,9 @@ from edge.assays.identity.references import References
 from edge.assays.identity.ridge_fit import Kernel, RidgeFit, choose_anchors
 from edge.inference.blobs import unpack
 from edge.inference.method import Answers, Arrays, Design, Head
-from edge.verdict import Verdict
 
 MAX_TILE_ANCHORS = 3000
-TILE_MARGIN = 1.6  # how far a limit lies from the usual worst tile, in units of an unusual one
+TILE_MARGIN = 2.0  # how far a limit lies from the usual worst tile, in units of an unusual one
 LOWEST_TILE_LIMIT = 0.15
 PLAINLY_ANOTHER_HERB = 0.75
 
@@ -42,24 +41,12 @@ class HerbMethod:
         )
 
     def answer(self, design: Design, head: Head, examples: Arrays, outputs: np.ndarray) -> Answers:
-        """A tile answers for its photo, which must be among the examples to pass."""
-        features, labels, is_tile = unit(outputs), examples["labels"], examples["is_tile"]
-        whole = Identity(head, design.labels).answers(features[~is_tile], labels[~is_tile])
-        assert whole.top1 is not None
-        assert whole.wrong_passes is not None
-        verdicts = np.full(len(labels), Verdict.PASS.value, whole.verdicts.dtype)
-        top1, wrong_passes = labels.copy(), np.zeros((len(labels), len(design.labels)), bool)
-        verdicts[~is_tile], top1[~is_tile] = whole.verdicts, whole.top1
-        wrong_passes[~is_tile] = whole.wrong_passes
-        if check := tiles.TileCheck.of(head):
-            odd = check.odd(features[is_tile], labels[is_tile])
-            verdicts[np.flatnonzero(is_tile)[odd]] = Verdict.REVIEW.value
-        return Answers(verdicts, top1, wrong_passes, score=whole.score)
+        return Identity(head, design.labels).answers(unit(outputs), examples["labels"])
 
 
 def _fit_tiles(
     features: np.ndarray, references: References, is_tile: np.ndarray, classes: int
-) -> tuple[Arrays, list[float] | None]:
+) -> tuple[Arrays, list[list[float]] | None]:
     """Tiles get scores of their own, so that a background tile never vouches for a whole photo."""
     if not is_tile.any():
         return {}, None
@@ -69,13 +56,23 @@ def _fit_tiles(
         tried = tried & anchors.unseen
     fit = RidgeFit(features[rows], anchors.labels, classes, Kernel())
     odd = tiles.oddness(fit.scores_without(anchors.split_units())[tried], anchors.labels[tried])
-    photos, photo_of_tile = np.unique(anchors.names[tried], return_inverse=True)
-    worst = np.full((len(photos), 2), -np.inf)
+    _, first, photo_of_tile = np.unique(
+        anchors.names[tried], return_index=True, return_inverse=True
+    )
+    worst = np.full((len(first), 2), -np.inf)
     np.maximum.at(worst, photo_of_tile, odd)
-    usual, unusual, rare = np.quantile(worst, [0.5, 0.95, 0.99], axis=0)
-    limits = np.maximum(usual + TILE_MARGIN * (unusual - usual), LOWEST_TILE_LIMIT)
-    limits[0] = min(limits[0], max(rare[0], PLAINLY_ANOTHER_HERB))
+    limits = _tile_limits(worst, anchors.labels[tried][first], classes)
     return fit.ridge.to_arrays(tiles.PREFIX), limits.tolist()
+
+
+def _tile_limits(worst: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
+    """From each photo's worst tile. A herb whose tiles are usually odder gets that much more."""
+    usual, unusual, rare = np.quantile(worst, [0.5, 0.95, 0.99], axis=0)
+    own = np.tile(usual, (classes, 1))
+    for label in np.unique(labels):
+        own[label] = np.maximum(usual, np.median(worst[labels == label], axis=0))
+    limits = np.maximum(own + TILE_MARGIN * (unusual - usual), LOWEST_TILE_LIMIT)
+    return np.minimum(limits, [max(rare[0], PLAINLY_ANOTHER_HERB), np.inf])
 
 
 METHOD = HerbMethod()

@@ -19,7 +19,7 @@ def oddness(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class TileCheck:
     ridge: KernelRidge
-    limits: np.ndarray  # on the two kinds of oddness
+    limits: np.ndarray  # herbs x the two kinds of oddness
 
     @classmethod
     def of(cls, head: Head) -> "TileCheck | None":
@@ -27,7 +27,7 @@ class TileCheck:
         limits = head.thresholds["tile_limits"]
         return cls(KernelRidge.of(head.arrays, PREFIX), np.array(limits)) if limits else None
 
-    def odd(self, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    def odd(self, features: np.ndarray, label: int) -> np.ndarray:
         """Which tiles are unlike the herb that they should show."""
         scores = self.ridge.scores(self.ridge.distances(features))
-        return ~(oddness(scores, labels) <= self.limits).all(1)
+        return ~(oddness(scores, np.full(len(scores), label)) <= self.limits[label]).all(1)

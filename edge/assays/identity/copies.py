@@ -32,7 +32,13 @@ class Corners:
 
     @classmethod
     def of(cls, rgb: np.ndarray) -> "Corners":
-        grey = cv2.cvtColor(shrink(rgb, SIDE), cv2.COLOR_RGB2GRAY)
+        return cls._of_grey(cv2.cvtColor(shrink(rgb, SIDE), cv2.COLOR_RGB2GRAY))
+
+    def mirrored(self) -> "Corners":
+        return self._of_grey(cv2.flip(self.grey, 1))
+
+    @classmethod
+    def _of_grey(cls, grey: np.ndarray) -> "Corners":
         finder = cv2.ORB.create(CORNERS, edgeThreshold=EDGE, fastThreshold=7)
         found, descriptions = (), None
         if min(grey.shape) > 2 * EDGE:
@@ -69,19 +75,21 @@ def _turned_pairs(photos: Sequence[Corners]) -> list[tuple[int, int]]:
 
 
 def _matching_pairs(photos: Sequence[Corners]) -> list[tuple[int, int]]:
+    """A corner is recognised when turned but not when mirrored, so mirror images join in."""
+    count, photos = len(photos), [*photos, *(photo.mirrored() for photo in photos)]
     owner = np.repeat(np.arange(len(photos)), [len(photo.points) for photo in photos])
     if len(owner) <= NEIGHBOURS:
         return []
     descriptions = np.concatenate([photo.descriptions for photo in photos])
     cv2.setRNGSeed(0)
     lsh = {"algorithm": 6, "table_number": 6, "key_size": 20, "multi_probe_level": 0}
-    nearest, bits = cv2.flann.Index(descriptions, lsh).knnSearch(
-        descriptions, NEIGHBOURS, params={}
-    )
+    index = cv2.flann.Index(descriptions, lsh)
+    nearest, bits = index.knnSearch(descriptions[owner < count], NEIGHBOURS, params={})
     corner, rank = np.nonzero((nearest >= 0) & (bits <= MAX_BITS))
     pairs = np.stack([owner[corner], owner[nearest[corner, rank]]], axis=1)
-    pairs, votes = np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0, return_counts=True)
-    return [(a, b) for a, b in pairs[votes >= MIN_VOTES].tolist() if _overlap(photos[a], photos[b])]
+    pairs, votes = np.unique(pairs[pairs[:, 0] < pairs[:, 1] % count], axis=0, return_counts=True)
+    likely = pairs[votes >= MIN_VOTES].tolist()
+    return [(a, b % count) for a, b in likely if _overlap(photos[a], photos[b])]
 
 
 def _overlap(first: Corners, second: Corners) -> bool:

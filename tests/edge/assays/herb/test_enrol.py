@@ -1,0 +1,77 @@
+import subprocess
+import sys
+
+import pytest
+
+from drivers.errors import ConfigError, UnreadableError
+from drivers.photos import read_photo
+from edge.assays.herb.assay import HerbAssay
+from edge.assays.herb.enrol import enrol
+from edge.assays.herb.examples import thumbnails
+from edge.assays.identity.photos import SIMULATED
+from edge.inference.bundle import SHIPPED, Bundle
+from edge.inference.model import load_model
+from edge.verdict import Verdict
+from tests.support.herbs import tray_photo, write_photos
+
+WITHOUT_TRAINING_LIBRARIES = """
+import sys
+sys.modules.update(dict.fromkeys(["torch", "timm", "sklearn", "onnx"]))
+from edge.cli.main import main
+main()
+"""
+
+
+def verdicts(model, herb, declared):
+    assay = HerbAssay(load_model(model))
+    return [assay.judge(tray_photo(herb, seed), declared).verdict for seed in range(100, 106)]
+
+
+def test_ten_photos_enrol_a_herb_without_torch(five_herbs, tmp_path):
+    photos, out = write_photos(tmp_path / "new", "poria", range(10)), tmp_path / "six"
+    before = Bundle(five_herbs).id
+    command = ["enroll", "poria", *photos, "--model", five_herbs, "--out", out]
+    said = subprocess.check_output([sys.executable, "-c", WITHOUT_TRAINING_LIBRARIES, *command])
+    assert b"10 distinct samples" in said
+    assert b"other herb" in said
+    assert verdicts(out, "poria", "poria").count(Verdict.PASS) >= 5
+    assert verdicts(out, "goji", "goji").count(Verdict.PASS) >= 5
+    assert Verdict.PASS not in verdicts(out, "coix-seed", "poria")
+    assert read_photo(thumbnails(Bundle(out))["poria/000.jpg"]).shape == (96, 96, 3)
+    assert Bundle(five_herbs).describe()["id"] == before
+
+
+def test_photos_enrolled_twice_count_once(five_herbs, tmp_path):
+    photos = write_photos(tmp_path / "new", "poria", range(10))
+    assert not enrol("poria", photos[:6], five_herbs, tmp_path / "first").can_pass
+    again = enrol("poria", photos[:6], tmp_path / "first", tmp_path / "again")
+    assert "with 6 distinct samples" in str(again)
+    assert set(verdicts(again.out, "poria", "poria")) == {Verdict.NOT_SCREENED}
+    assert enrol("poria", photos[6:], again.out, tmp_path / "whole").can_pass
+
+
+def test_a_known_herb_enrolled_under_a_second_id_passes_as_neither(five_herbs, tmp_path):
+    photos = write_photos(tmp_path / "new", "goji", range(20, 32))
+    summary = enrol("wolfberry", photos, five_herbs, tmp_path / "out")
+    assert "goji: passing 12 ->" in str(summary)
+    assert verdicts(summary.out, "goji", "wolfberry").count(Verdict.PASS) <= 1
+
+
+def test_simulated_photos_make_the_model_one_for_demonstration(five_herbs, tmp_path):
+    write_photos(tmp_path / "new", "poria", range(3))
+    (tmp_path / "new" / SIMULATED).touch()
+    summary = enrol("poria", tmp_path / "new", five_herbs, tmp_path / "out")
+    assert Bundle(summary.out).design.demo_only
+
+
+def test_a_refused_enrolment_writes_nothing(five_herbs, tmp_path):
+    photos, out = write_photos(tmp_path / "new", "poria", range(3)), tmp_path / "out"
+    with pytest.raises(UnreadableError, match=r"gone\.jpg"):
+        enrol("poria", [*photos, tmp_path / "gone.jpg"], five_herbs, out)
+    with pytest.raises(ConfigError, match="differ only in case"):
+        enrol("Goji", photos, five_herbs, out)
+    with pytest.raises(ConfigError, match="edge-cli train"):
+        enrol("poria", photos, SHIPPED / "demo-herb", out)
+    with pytest.raises(ConfigError, match="never overwritten"):
+        enrol("poria", photos, five_herbs, five_herbs)
+    assert not out.exists()
