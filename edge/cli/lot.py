@@ -12,7 +12,6 @@ from edge.cli.main import new_app
 from edge.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
 from edge.cli.output import printable
 from edge.records.database import Database
-from edge.records.lots import Action
 from edge.station.client import station_at
 from edge.station.config import load_config
 from edge.station.entry import entered
@@ -77,28 +76,19 @@ def list_lots(
             print(to_json(state).decode() if as_json else printable(_headline(state)))
 
 
-@app.command()
-def release(
+@app.command("reject", help="Record a rejection.")
+@app.command("release", help="Record a release. Without a clear pass it needs --note.")
+def decide(
+    context: typer.Context,
     lot: Name,
     person: Person,
     note: Note = None,
     config: ConfigOption = DEFAULT_CONFIG,
     as_json: JsonOption = False,
 ) -> None:
-    """Record a release. Without a clear pass it needs --note."""
-    _show(_decide(config, lot, "release", person, note), as_json)
-
-
-@app.command()
-def reject(
-    lot: Name,
-    person: Person,
-    note: Note = None,
-    config: ConfigOption = DEFAULT_CONFIG,
-    as_json: JsonOption = False,
-) -> None:
-    """Record a rejection."""
-    _show(_decide(config, lot, "reject", person, note), as_json)
+    ruling = entered(Ruling, action=context.info_name, person=person, note=note)
+    with _lots(config) as lots:
+        _show(lots.decide(lot, ruling), as_json)
 
 
 @app.command()
@@ -133,11 +123,6 @@ def lab(
 def _lots(config: Path) -> Iterator[Lots]:
     with closing(Database(load_config(config).records_dir)) as db:
         yield Lots(db)
-
-
-def _decide(config: Path, lot: str, action: Action, person: str, note: str | None) -> LotState:
-    with _lots(config) as lots:
-        return lots.decide(lot, entered(Ruling, action=action, person=person, note=note))
 
 
 def _show(state: LotState, as_json: bool) -> None:

@@ -9,7 +9,7 @@ from tests.support.system import program, wait_for
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
-pytestmark = pytest.mark.extra
+pytestmark = [pytest.mark.extra, pytest.mark.timeout(900)]
 
 PATIENCE_MS = 90_000
 LOT, SACKS, BAD_SACK = "2701-015", 40, 17
