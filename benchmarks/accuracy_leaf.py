@@ -89,8 +89,8 @@ def fusion(folder: Path) -> None:
         truth = species if species in LEAVES else None
         judged.append(Judged.of(species, truth, partial(assay.decide, leaf)))
         if species in INFRARED_PAIR and leaf.features:
-            seen = assay.head.camera_figures(leaf.features, top=1)
-            by_camera.append(seen.candidates[0].herb == species)
+            seen = assay.head.camera_figures(leaf.features, top=1).candidates or ()
+            by_camera += [candidate.herb == species for candidate in seen]
     print("\ndemo-leaf on the simulated bench")
     for name, rate in Scores(LEAVES, judged).rates().items():
         print(f"  {name}: {rate}")

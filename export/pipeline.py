@@ -34,12 +34,10 @@ def export_bundle(
     precision: Choice = "auto",
     shipped: bool = False,
     attachments: Mapping[str, bytes] | None = None,
-    outputs: np.ndarray | None = None,
 ) -> Bundle:
-    """`outputs` are the trained model's on every example, if training already has them."""
     require_free(out)
     design = replace(trained.design, demo_only=trained.design.demo_only or shipped)
-    source = _source(replace(trained, design=design), outputs)
+    source = _source(replace(trained, design=design))
     cpu_only = "it is shipped with one small graph" if shipped else None
     start = Contents(design, {}, source, cpu_only, attachments or {})
     contents = _with_graphs(start, targets, precision, shipped, Console(stderr=True))
@@ -53,12 +51,11 @@ def export_again(folder: Path, out: Path, targets: Sequence[Target], precision: 
     return write_bundle(contents, out)
 
 
-def _source(trained: Trained, outputs: np.ndarray | None) -> Source:
+def _source(trained: Trained) -> Source:
     rows, inputs = sample.draw(trained, SPOT_CHECKS)
     expected = OnnxRunner(trained.graph).run(inputs)
     trained = replace(trained, graph=simplify(trained.graph, inputs[:1]))
-    if outputs is None:
-        outputs = sample.run_examples(trained, trained.graph, "Running the trained model")
+    outputs = sample.run_examples(trained, trained.graph, "Running the trained model")
     if not np.isfinite(outputs).all():
         raise HerbscreenError("The trained model's outputs are not finite. Train it again.")
     if not distances(outputs[rows], expected).max() <= 0.01 * sample.spread(outputs):

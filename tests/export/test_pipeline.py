@@ -147,10 +147,10 @@ def test_known_answers_allow_for_rounding_and_no_more(bundles, toy, precision, t
     assert known.fault(lambda _: known.outputs.mean(axis=0, keepdims=True).repeat(2, axis=0))
 
 
-def test_outputs_from_training_are_checked_before_they_are_trusted(toy, tmp_path):
-    outputs = OnnxRunner(toy.graph).run(toy.examples["pixels"])
+def test_a_simplification_that_changes_the_outputs_is_caught(toy, tmp_path, monkeypatch):
+    monkeypatch.setattr("export.pipeline.simplify", lambda *_: graph_of(transformer, 3.0))
     with pytest.raises(HerbscreenError, match="does not give the trained model's outputs"):
-        export_bundle(toy, tmp_path / "model", outputs=outputs[::-1])
+        export_bundle(replace(toy, graph=graph_of(transformer)), tmp_path / "model")
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def _varied(rgb: np.ndarray, side: int, random: np.random.Generator) -> np.ndarr
     colours = np.eye(3) * saturation + (1 - saturation) / 3
     colours *= random.uniform(0.8, 1.2) * random.uniform(0.96, 1.04, (3, 1))
     crop = cv2.transform(crop, colours)[:, :: random.choice([1, -1])]
-    return np.rot90(crop, random.integers(4) if random.random() < 0.4 else 0)
+    return np.rot90(crop, int(random.integers(4)) if random.random() < 0.4 else 0)
 
 
 def _loss(features: Tensor, logits: Tensor, labels: Tensor, wanted: Tensor) -> Tensor:

@@ -37,7 +37,7 @@ class Lessons:
         crop = rgb[top : top + span, left : left + span]
         crop = cv2.resize(crop, (self.side, self.side), interpolation=cv2.INTER_AREA)
         if turn:
-            crop = np.rot90(crop, random.integers(4))[:: random.choice([1, -1])]
+            crop = np.rot90(crop, int(random.integers(4)))[:: random.choice([1, -1])]
         return crop
 
     def batch(self, size: int, turn: bool, random: np.random.Generator) -> tuple[np.ndarray, ...]:

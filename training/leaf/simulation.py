@@ -45,7 +45,7 @@ class SimulatedLeaves:
             (folder / tray.species).mkdir(parents=True, exist_ok=True)
             (folder / photo).write_bytes(self.jpeg(tray))
             rows.append(
-                [tray.species, photo, str(tray.lot), 1, *self.reading(tray)[1].round(6)]
+                [tray.species, photo, str(tray.lot), "1", *self.reading(tray)[1].round(6)]
             )
         (folder / SIMULATED).touch()
         table = folder / "readings.csv"

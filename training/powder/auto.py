@@ -49,7 +49,7 @@ def fit(samples: Samples) -> Fitted:
     seats = _seats(errors)
     # Nearly noiseless kernels cancel large weights against each other, which float32 cannot.
     graph = Graph(len(samples.wavelength_nm), np.float64)
-    terms = []
+    terms: list[str] = []
     for window in dict.fromkeys(member.window for member in seats):
         shares = {each: count / SEATS for each, count in seats.items() if each.window == window}
         terms += _terms(graph, window, shares, samples)

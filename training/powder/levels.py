@@ -15,12 +15,15 @@ STOPS = 7
 
 def levels_of(truth: np.ndarray) -> np.ndarray | None:
     """Each row's level, numbered upwards from 0; None where the values fill their range."""
-    values = np.unique(truth)
+    values, scatter = np.unique(truth), SAME_LEVEL * np.ptp(truth)
     steps = np.diff(values)
-    is_gap = steps > SAME_LEVEL * np.ptp(truth)
-    if steps[is_gap].sum() < MOSTLY_GAPS * np.ptp(truth):
+    if steps[steps > scatter].sum() < MOSTLY_GAPS * np.ptp(truth):
         return None
-    return np.searchsorted(values[1:][is_gap], truth, side="right")
+    starts = [values[0]]
+    for value in values:
+        if value > starts[-1] + scatter:
+            starts.append(value)
+    return np.searchsorted(starts, truth, side="right") - 1
 
 
 def inner_levels(truth: np.ndarray) -> list[np.ndarray]:

@@ -71,15 +71,17 @@ def read_photos(
             return str(error)
         return photo, keep(rgb), Corners.of(rgb), min(rgb.shape[:2])
 
-    rows, unreadable = [], []
+    found, kept, corners, sides, unreadable = [], [], [], [], []
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         for done, outcome in enumerate(pool.map(read, photos), 1):
             if isinstance(outcome, str):
                 unreadable.append(outcome)
             else:
-                rows.append(outcome)
+                found.append(outcome[0])
+                kept.append(outcome[1])
+                corners.append(outcome[2])
+                sides.append(outcome[3])
             show(done)
-    found, kept, corners, sides = ([row[column] for row in rows] for column in range(4))
     labels = np.array([photo.label for photo in found], int)
     copies = find_copies(corners, labels)
     lots = [(photo.label, photo.lot) if photo.lot else row for row, photo in enumerate(found)]

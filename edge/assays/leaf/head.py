@@ -107,7 +107,7 @@ class Opinions:
     def disagree(self, leaves: Features) -> np.ndarray:
         seen, read = self._probabilities(leaves)
         plausible = (seen >= PLAUSIBLE) @ self._look_alikes
-        return ~(plausible & (read >= self._least_from_bands)).any(1)
+        return np.sum(plausible & (read >= self._least_from_bands), axis=1) == 0
 
     def explain(self, leaf: Features) -> tuple[Reason, str]:
         seen, read = (

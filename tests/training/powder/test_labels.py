@@ -93,6 +93,7 @@ def test_shared_names_and_identical_spectra_make_one_group(table_of):
 def test_weighed_blends_fall_into_their_nominal_levels():
     assert levels_of(np.array([20.1, 0, 9.9, 19.9, 10.1])).tolist() == [2, 0, 1, 2, 1]
     assert levels_of(np.linspace(0, 20, 100)) is None
+    assert levels_of(np.array([0, 1.5, 3, 4.5, 100])).tolist() == [0, 0, 1, 1, 2]
 
 
 def test_a_model_that_snaps_to_levels_errs_between_them_and_a_straight_one_does_not():

@@ -68,6 +68,8 @@ def test_a_refused_enrolment_writes_nothing(five_herbs, tmp_path):
     photos, out = write_photos(tmp_path / "new", "poria", range(3)), tmp_path / "out"
     with pytest.raises(UnreadableError, match=r"gone\.jpg"):
         enrol("poria", [*photos, tmp_path / "gone.jpg"], five_herbs, out)
+    with pytest.raises(UnreadableError, match="Nothing was enrolled"):
+        enrol("poria", [tmp_path / "gone.jpg"], five_herbs, out)
     with pytest.raises(ConfigError, match="differ only in case"):
         enrol("Goji", photos, five_herbs, out)
     with pytest.raises(ConfigError, match="edge-cli train"):
