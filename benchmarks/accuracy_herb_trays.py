@@ -11,7 +11,7 @@ from drivers.photos import read_photo
 from drivers.sim.faults import Faults
 from drivers.sim.trays import HERBS, UNKNOWN_HERBS, HerbTray
 from edge.assays.herb.assay import HerbAssay
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from edge.verdict import Verdict
 from training.herb.simulation import SimulatedCameras

@@ -17,7 +17,7 @@ from benchmarks.leaf_backgrounds import replace_background
 from drivers.photos import encode_jpeg, find_photos, read_photo
 from drivers.sim.trays import INFRARED_PAIR, LEAVES, UNKNOWN_LEAVES, LeafTray
 from edge.assays.leaf.assay import LeafAssay, Observation
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from training.evaluate import Request
 from training.identity_scores import Judged, Scores, share

@@ -20,7 +20,7 @@ from drivers.photos import find_photos, read_photo
 from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.files import judge_files
 from edge.assays.identity.retrieval import WIDTH, Index
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from edge.inference.onnx_runtime import usable_cores
 from edge.measure.views import resize, tile_grid, whole_view

@@ -19,7 +19,7 @@ from drivers.envi_header import format_header
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
 from drivers.sim.trays import TILE_REFLECTANCE, Dark, PowderTray, Tray, WhiteTile
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.measure.cubes import reduce_cube
 from edge.measure.reduce import reduce_scan
 from edge.measure.references import LineStats, make_scan_reference

@@ -12,7 +12,7 @@ from drivers.errors import ConfigError
 from drivers.photos import find_photos
 from edge.cli.options import JsonOption
 from edge.cli.output import print_results
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 
 ReadingsOption = Annotated[Path | None, typer.Option(help="Leaf: a table of radiometer readings.")]

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from drivers.errors import ConfigError
-from edge.inference import SHIPPED as SHIPPED
 from edge.inference.contents import Contents, Deployed, Source
 from edge.inference.known import KnownAnswers
 from edge.inference.manifest import Target, checksum, damaged, read_manifest

@@ -110,9 +110,10 @@ class Database:
 
     @contextmanager
     def _explained(self, *also: type[Exception]) -> Iterator[None]:
+        explained = (sqlite3.Error, *also)
         try:
             yield
-        except (sqlite3.Error, *also) as error:
+        except explained as error:
             raise StorageError(f"Cannot use the records in {self.path}: {error}") from error
 
 

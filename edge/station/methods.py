@@ -4,6 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import cast
+
+import numpy as np
 
 from drivers.errors import ConfigError
 from edge.assays.herb.assay import HerbAssay
@@ -11,6 +14,7 @@ from edge.assays.leaf.assay import LeafAssay
 from edge.assays.powder.assay import PowderAssay
 from edge.inference.method import AssayName
 from edge.inference.model import Model, load_model
+from edge.measure.grid import PatchGrid
 from edge.reasons.station import NO_METHOD, NOT_DECLARED
 from edge.result import Figures, Finding
 from edge.station.activation import Activation, apply
@@ -40,15 +44,17 @@ class ProductMethod:
     def judge(self, capture: Capture, declared: str | None) -> list[Finding]:
         """One finding for each assay, whether or not it could run."""
         findings = []
+        # A part is missing only where its instrument refused, and `_gated` then leaves it alone.
+        rgb, grid = cast(np.ndarray, capture.rgb), cast(PatchGrid, capture.grid)
         if self.herb:
-            judge = partial(self.herb.judge, capture.rgb, declared)
+            judge = partial(self.herb.judge, rgb, declared)
             findings.append(_gated(capture, ["camera"], judge))
         if self.leaf:
             needs = ProductMethod(leaf=self.leaf).needs
             judge = partial(self.leaf.judge, capture.rgb, capture.reading, declared)
             findings.append(_gated(capture, needs, judge))
         if self.powder:
-            judge = partial(self.powder.judge_grid, capture.grid, self.limit_pct)
+            judge = partial(self.powder.judge_grid, grid, self.limit_pct)
             finding = _gated(capture, ["scanner"], judge)
             figures = finding.figures.model_copy(update={"limit_pct": self.limit_pct})
             findings.append(replace(finding, figures=figures))

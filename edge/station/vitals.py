@@ -43,7 +43,9 @@ def measure_health(station: "Station") -> Health:
         latency_p50_ms=p50,
         latency_p99_ms=p99,
     )
-    faults = tuple(fault for fault in (*_faults(health, failing), *station.notices.values()) if fault)
+    faults = tuple(
+        fault for fault in (*_faults(health, failing), *station.notices.values()) if fault
+    )
     return health.model_copy(update={"ok": not faults, "faults": faults})
 
 

@@ -77,7 +77,7 @@ class YamlFile:
         return self.mistake(found["loc"], text)
 
 
-def _children(node: yaml.Node) -> dict[str, tuple[int, yaml.Node]]:
+def _children(node: yaml.Node | None) -> dict[str, tuple[int, yaml.Node]]:
     if isinstance(node, yaml.MappingNode):
         return {str(key.value): (key.start_mark.line + 1, value) for key, value in node.value}
     if isinstance(node, yaml.SequenceNode):

@@ -12,7 +12,8 @@ from drivers.sim.trays import HerbTray, WhiteTile
 from edge.assays.herb.examples import encode_whole_view, make_examples
 from edge.assays.herb.method import METHOD
 from edge.assays.identity.photos import Photo, read_photos
-from edge.inference.bundle import SHIPPED, Bundle
+from edge.inference import SHIPPED
+from edge.inference.bundle import Bundle
 from edge.inference.contents import Contents, Deployed, Source
 from edge.inference.method import Trained
 from edge.inference.onnx_runtime import OnnxRunner

@@ -8,7 +8,7 @@ import numpy as np
 from drivers.sim.materials import powder_reflectance
 from drivers.sim.trays import Dark, PowderTray, WhiteTile
 from edge.assays.powder.assay import PowderAssay
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from tests.support.bench import raw_scan
 from tests.support.cubes import write_cube

@@ -44,9 +44,7 @@ class SimulatedLeaves:
             photo = f"{tray.species}/{tray.lot}-{tray.seed}.jpg"
             (folder / tray.species).mkdir(parents=True, exist_ok=True)
             (folder / photo).write_bytes(self.jpeg(tray))
-            rows.append(
-                [tray.species, photo, str(tray.lot), "1", *self.reading(tray)[1].round(6)]
-            )
+            rows.append([tray.species, photo, str(tray.lot), "1", *self.reading(tray)[1].round(6)])
         (folder / SIMULATED).touch()
         table = folder / "readings.csv"
         with table.open("w", newline="", encoding="utf-8") as stream:

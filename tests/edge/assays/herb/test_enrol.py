@@ -9,7 +9,8 @@ from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.enrol import enrol
 from edge.assays.herb.examples import thumbnails
 from edge.assays.identity.photos import SIMULATED
-from edge.inference.bundle import SHIPPED, Bundle
+from edge.inference import SHIPPED
+from edge.inference.bundle import Bundle
 from edge.inference.model import load_model
 from edge.verdict import Verdict
 from tests.support.herbs import tray_photo, write_photos

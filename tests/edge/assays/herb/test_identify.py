@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from drivers.errors import ConfigError
 from edge.cli.identify import identify
 from edge.cli.main import app
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from tests.support.herbs import write_photos
 
 

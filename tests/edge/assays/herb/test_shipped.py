@@ -7,7 +7,8 @@ from drivers.sim.trays import HERBS, UNKNOWN_HERBS
 from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.examples import thumbnails
 from edge.assays.herb.names import NAMES
-from edge.inference.bundle import SHIPPED, Bundle
+from edge.inference import SHIPPED
+from edge.inference.bundle import Bundle
 from edge.inference.model import load_model
 from edge.verdict import Verdict
 from tests.support.herbs import tray_photo

@@ -6,7 +6,7 @@ import pytest
 from drivers.photos import read_photo
 from drivers.sim.trays import INFRARED_PAIR, LEAVES, UNKNOWN_LEAVES, LeafTray
 from edge.assays.leaf.assay import LeafAssay
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from edge.verdict import Verdict
 from tests.support.leaf_commands import bench

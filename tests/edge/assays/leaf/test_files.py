@@ -3,7 +3,7 @@ import pytest
 from drivers.errors import ConfigError
 from drivers.sim.trays import LeafTray
 from edge.assays.leaf.readings import Readings
-from edge.inference.bundle import SHIPPED
+from edge.inference import SHIPPED
 from tests.support.leaf_commands import bench, identify
 
 DEMO = ("--model", SHIPPED / "demo-leaf")
