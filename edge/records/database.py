@@ -110,7 +110,7 @@ class Database:
 
     @contextmanager
     def _explained(self, *also: type[Exception]) -> Iterator[None]:
-        explained = (sqlite3.Error, *also)
+        explained: tuple[type[Exception], ...] = (sqlite3.Error, *also)
         try:
             yield
         except explained as error:
