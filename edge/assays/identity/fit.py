@@ -44,6 +44,7 @@ def fit_with_trials(
     lacking = thresholds.shortfalls(references, len(ids))
     limits = {
         "min_score": thresholds.min_score(trials, max_distance, tuned=not references.unseen.all()),
+        "min_lead": thresholds.MIN_LEAD,
         "max_distance": dict(zip(ids, max_distance.tolist(), strict=True)),
         "calibration": list(thresholds.calibration(trials)),
         "cannot_pass": {ids[label]: advice for label, advice in lacking.items()},
@@ -101,7 +102,8 @@ def _validation(
 
     passed = passes(trials.as_genuine)
     strength = trials.as_genuine.scores.max(1)
-    suspects = np.flatnonzero(~right & identity.known(trials.as_genuine) & trials.as_genuine.clear)
+    decided = identity.known(trials.as_genuine) & identity.clear(trials.as_genuine)
+    suspects = np.flatnonzero(~right & decided)
     return {
         "top1": share(right, genuine),
         "rightly_declared_pass": share(passed & right, genuine),

@@ -36,6 +36,9 @@ class Identity:
     def known(self, matches: Matches) -> np.ndarray:
         return matches.known(self._thresholds["min_score"], self._max_distance)
 
+    def clear(self, matches: Matches) -> np.ndarray:
+        return matches.lead >= self._thresholds["min_lead"]
+
     def judge(self, vector: np.ndarray, declared: str | None, top: int = 5) -> Finding:
         if not np.isfinite(vector).all():
             raise ValueError("The model gave features that are not finite")
@@ -52,7 +55,7 @@ class Identity:
             candidates=candidates,
             similar=self._similar(vector, matches.scores[0], top),
         )
-        reason = self._reason(herb, bool(matches.clear[0]), declared)
+        reason = self._reason(herb, bool(self.clear(matches)[0]), declared)
         lacking = self._lacks[str(declared)] if reason is reasons.TOO_FEW_REFERENCES else None
         return Finding((reason,), figures, detail=lacking)
 
@@ -61,7 +64,7 @@ class Identity:
         named = [
             (self.ids[best] if known else None, bool(clear))
             for best, known, clear in zip(
-                matches.best, self.known(matches), matches.clear, strict=True
+                matches.best, self.known(matches), self.clear(matches), strict=True
             )
         ]
         table = {

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MIN_LEAD = 0.25  # of the best score over the next, for a decision either way
-
 
 @dataclass(frozen=True)
 class Matches:
@@ -28,9 +26,10 @@ class Matches:
         return self.scores.argmax(1)
 
     @property
-    def clear(self) -> np.ndarray:
+    def lead(self) -> np.ndarray:
+        """Of the best score over the next."""
         ranked = np.sort(self.scores, axis=1)
-        return ranked[:, -1] - ranked[:, :-1].max(1, initial=0) >= MIN_LEAD
+        return ranked[:, -1] - ranked[:, :-1].max(1, initial=0)
 
     def near(self, max_distance: np.ndarray) -> np.ndarray:
         return self.distance <= max_distance[self.best]

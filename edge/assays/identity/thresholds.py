@@ -12,6 +12,7 @@ MIN_DISTINCT = 10
 MIN_OTHER_CLASSES = 4
 MIN_DISTINCT_IN_OTHER = 3
 
+MIN_LEAD = 0.35  # for a decision either way
 LOWEST_MIN_SCORE = 0.5
 STRANGERS_ACCEPTED = 0.06
 NEGATIVES_ACCEPTED = 0.01
@@ -75,7 +76,8 @@ def min_score(trials: Trials, max_distance: np.ndarray, tuned: bool) -> float:
     """High enough to turn strangers away, and higher where genuine samples leave room."""
 
     def turning_away(matches: Matches, accepted: float) -> float:
-        best = np.where(matches.near(max_distance), matches.scores.max(1), 0)
+        could_pass = matches.near(max_distance) & (matches.lead >= MIN_LEAD)
+        best = np.where(could_pass, matches.scores.max(1), 0)
         return _quantile(best, 1 - accepted, 0)
 
     needed = max(
