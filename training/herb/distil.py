@@ -28,8 +28,8 @@ IMITATION_WEIGHT = 4.0
 
 def student(classes: int, name: str) -> Classifier:
     trunk = timm_network(name)
-    if hasattr(trunk, "set_input_size"):
-        raise ConfigError(f"The student must be a convolutional network, and {name} is not.")
+    if hasattr(trunk, "set_input_size") or not hasattr(trunk, "forward_intermediates"):
+        raise ConfigError(f"The student must be a convolutional network in stages, unlike {name}.")
     width = getattr(trunk, "head_hidden_size", trunk.num_features)
     embedder = nn.Sequential(Normalise(), trunk, nn.Linear(width, FEATURES))
     return Classifier(embedder, FEATURES, classes)

@@ -17,10 +17,12 @@ from training.herb import distil, recipes
 from training.herb.loop import Run, Stage, earlier_job, train, training_device
 from training.herb.networks import backbone, mspyranet, vgg
 from training.herb.networks.base import Classifier, Normalise
+from training.herb.networks.textured import Textured
 from training.herb.options import Arch, Branch, Options
 from training.photos import note
 
 NOT_PART_OF_THE_JOB = ("negatives", "minutes", "checkpoint")
+MOST_VIEWS = 2000
 
 
 def tune(
@@ -42,7 +44,10 @@ def tune(
         "minutes": round(spent.seconds / 60, 1),
         "cpu_minutes": round(spent.cpu_seconds / 60, 1),
     }
-    return network.embedder, unseen, took
+    if options.arch is not Arch.FAST:
+        return network.embedder, unseen, took
+    views = np.stack([*map(read_photo, photos.kept[:: len(photos.kept) // MOST_VIEWS + 1])])
+    return Textured(network.embedder, torch.from_numpy(views)), unseen, took
 
 
 def describe_job(options: Options, digest: str, held_out: list[int]) -> dict[str, Any]:
