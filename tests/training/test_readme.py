@@ -34,7 +34,7 @@ def test_the_commands_give_verdicts(tmp_path):
     write_table(tmp_path / "blends.csv", known.spectra, adulterant_pct=known.truth)
     write_table(tmp_path / "sacks.csv", blends([50], levels=(0, 20)).spectra)
     torch.manual_seed(0)
-    network = timm.create_model("test_vit")
+    network = timm.create_model("test_resnet")
     timm.models.save_for_hf(network, tmp_path / "tiny", safe_serialization=True)
 
     printed = {}

@@ -18,6 +18,8 @@ def broker(tmp_path):
 
 def watching(broker, *options):
     command = [*EDGE_CLI, "watch", "--host", "127.0.0.1", "--port", str(broker.port), *options]
+    # A test run in the background of a shell would hand on its deafness to Ctrl-C.
+    command = ["env", "--default-signal=INT", *command]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
     assert process.stderr.readline().startswith("Watching")
     return process
