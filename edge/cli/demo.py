@@ -80,7 +80,8 @@ def demo(
                 tray = declaration.tray if own and result.id == own.id else None
                 _show(result, tray, as_json)
             try:
-                signals.get(timeout=0 if samples else PACE_S)
+                # On Python 3.10, a timeout of 0 can block for ever.
+                signals.get(block=not samples, timeout=PACE_S)
                 return
             except Empty:
                 continue
