@@ -1,5 +1,6 @@
 """`edge-cli run`: the daemon."""
 
+import ctypes
 import logging
 import os
 import signal
@@ -24,9 +25,13 @@ from edge.web.server import WebServer
 
 log = logging.getLogger(__name__)
 
+M_ARENA_MAX = -8  # from glibc's malloc.h
+
 
 def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Run the station until SIGTERM or Ctrl-C. SIGHUP reloads its models and products."""
+    # Any thread may screen, and each arena would keep its own 80 MB of freed pictures.
+    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     start_logging(logging.INFO)
     signals = heed_signals()
     station = open_unless_running(load_config(config))

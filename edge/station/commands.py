@@ -6,6 +6,7 @@ import socketserver
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
@@ -43,16 +44,18 @@ def answer(station: Station, request: bytes) -> bytes:
     """`[name, arguments]` gives `{"value"}` or `{"error", "usage"}`."""
     name, given = json.loads(request)
     command = COMMANDS[name]
-    hints = [
-        hint for key, hint in get_type_hints(command).items() if key not in ("station", "return")
-    ]
-    arguments = [
-        TypeAdapter(hint).validate_python(value) for hint, value in zip(hints, given, strict=False)
-    ]
+    pairs = zip(_parameters(command), given, strict=False)
+    arguments = [parameter.validate_python(value) for parameter, value in pairs]
     try:
         return to_json({"value": command(station, *arguments)})
     except (HerbscreenError, OSError) as error:
         return to_json({"error": str(error), "usage": isinstance(error, ConfigError)})
+
+
+@cache
+def _parameters(command: Callable[..., Any]) -> list[TypeAdapter[Any]]:
+    hints = get_type_hints(command).items()
+    return [TypeAdapter(hint) for name, hint in hints if name not in ("station", "return")]
 
 
 @contextmanager
