@@ -156,10 +156,10 @@ def soak(folder: Path, trays: int = 20_000, warm_up: int = 1000) -> Soak:
 
 
 def _usage(pid: int) -> Usage:
-    """The least over a second, since a request holds a thread and a socket for a moment."""
+    """At rest. The least of many counts, since a request holds a thread and a socket a moment."""
     process = Path(f"/proc/{pid}")
     counts = []
-    for _ in range(20):
+    for _ in range(40):
         time.sleep(0.05)
         counts.append([len(list((process / kind).iterdir())) for kind in ("task", "fd")])
     resident_kb = int((process / "status").read_text().partition("VmRSS:")[2].split()[0])
