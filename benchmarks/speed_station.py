@@ -3,6 +3,7 @@
     python -m benchmarks.speed_station [HERB_MODEL PHOTO]
 
 With a herb bundle and a photo that it passes, that photo is timed on the camera as well.
+Only frames that end as `identity_confirmed` or `mixed_material` were tiled.
 """
 
 import json
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -66,7 +68,7 @@ def capture_clock() -> Iterator[list[float]]:
 
 def to_subscriber(title: str, declared: str, broker: Mosquitto, **sections: object) -> None:
     mqtt = {"host": "127.0.0.1", "port": broker.port}
-    latencies, passes = [], 0
+    latencies, reasons = [], Counter()
     with (
         tempfile.TemporaryDirectory() as folder,
         capture_clock() as captured,
@@ -76,10 +78,10 @@ def to_subscriber(title: str, declared: str, broker: Mosquitto, **sections: obje
     ):
         for _ in range(TRAYS):
             station.screen(Declaration(declared=declared))
-            passes += received.get(timeout=30).verdict == "pass"
+            reasons.update(received.get(timeout=30).reasons)
             latencies.append((time.perf_counter() - captured[-1]) * 1000)
     p50, p99 = np.percentile(latencies, [50, 99])
-    print(f"  {title:<44} p50 {p50:6.1f} ms  p99 {p99:6.1f} ms  {passes}/{TRAYS} pass")
+    print(f"  {title:<44} p50 {p50:6.1f} ms  p99 {p99:6.1f} ms  {dict(reasons)}")
 
 
 def frames(width: int, height: int) -> dict[str, object]:
@@ -99,8 +101,8 @@ def own_model_latencies(broker: Mosquitto, model: Path, photo: Path) -> None:
     def draw_photo(tray, height, width):
         if not isinstance(tray, HerbTray):
             return draw(tray, height, width)
-        # Repeated and not enlarged, which the gate would take for blur.
-        return cv2.copyMakeBorder(rgb, 0, height, 0, width, cv2.BORDER_REFLECT)[:height, :width]
+        # The gate would take a smooth enlargement for blur.
+        return cv2.resize(rgb, (width, height), interpolation=cv2.INTER_NEAREST)
 
     with patch.object(camera, "draw", draw_photo):
         for size, kind in (((320, 240), "whole"), ((1280, 960), "tiled"), ((1920, 1080), "tiled")):

@@ -1,6 +1,8 @@
 """The `cpu` and `cuda` back ends."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ CUDA = "CUDAExecutionProvider"
 LARGEST_BATCH = 256
 MOST_THREADS = 8
 SMALL_GRAPH_BYTES = 200_000  # waking a second thread costs such a graph more than it saves
+LARGE_GRAPH_BYTES = 5_000_000  # from here on, several views are faster with one on each core
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
 # On the CPU, SkipLayerNormalization is several times slower than the two nodes it replaces.
 SLOW_FUSIONS = ["SkipLayerNormFusion"]
@@ -43,14 +46,23 @@ class OnnxRunner:
         self._type = INPUT_TYPES[described.type]
         length = described.shape[0]
         self._batch = length if isinstance(length, int) else LARGEST_BATCH
+        large = len(graph) >= LARGE_GRAPH_BYTES and self._batch == 1 and not cuda
+        self._spread_graph, self._threads = (graph if large and threads > 1 else b""), threads
 
     def run(self, batch: np.ndarray) -> np.ndarray:
+        if self._spread_graph and len(batch) > 1:
+            with ThreadPoolExecutor(self._threads) as cores:
+                return np.concatenate([*cores.map(self._on_one_core.run, batch[:, None])])
         return in_chunks(
             self._run, batch.astype(self._type, casting="same_kind", copy=False), self._batch
         )
 
     def close(self) -> None:
         """The session goes with its last reference, so a run in another thread still ends."""
+
+    @cached_property
+    def _on_one_core(self) -> "OnnxRunner":
+        return OnnxRunner(self._spread_graph, threads=1)
 
     def _run(self, batch: np.ndarray) -> np.ndarray:
         return self._session.run(["output"], {"input": batch})[0]

@@ -7,7 +7,9 @@ import pytest
 
 from drivers.errors import ConfigError
 from edge.inference import SHIPPED
+from edge.inference.bundle import Bundle
 from edge.inference.model import load_model
+from edge.inference.onnx_runtime import OnnxRunner
 from edge.inference.writer import write_bundle
 
 
@@ -52,3 +54,11 @@ def test_cuda_that_falls_back_to_the_cpu_is_an_error(folder, monkeypatch):
 )
 def test_each_shipped_bundle_gives_its_known_answers(name):
     assert load_model(SHIPPED / name).provenance.demo_only
+
+
+def test_views_spread_over_cores_give_the_same_outputs_in_order(monkeypatch):
+    graph = Bundle(SHIPPED / "demo-herb").graph("onnxruntime")
+    views = np.random.default_rng(0).integers(256, size=(5, 96, 96, 3), dtype=np.uint8)
+    in_turn = OnnxRunner(graph, threads=2).run(views)
+    monkeypatch.setattr("edge.inference.onnx_runtime.LARGE_GRAPH_BYTES", 0)
+    np.testing.assert_allclose(OnnxRunner(graph, threads=2).run(views), in_turn, atol=1e-4)
