@@ -37,10 +37,6 @@ class SerialLine:
         self._splitter = LineSplitter()
         self._lines: deque[str] = deque()
 
-    @property
-    def is_open(self) -> bool:
-        return self._serial is not None
-
     def open(self) -> None:
         self.close()
         if not self.port.exists():

@@ -51,9 +51,6 @@ class Results:
         """Empty for an unknown id, and once the cap has removed the files."""
         return self._evidence.files(result_id)
 
-    def evidence_mb(self) -> float:
-        return self._evidence.size_bytes() / 1e6
-
     def count_by_verdict(self) -> dict[Verdict, int]:
         counts = {row[0]: row[1] for row in self._db.query("SELECT * FROM verdict_counts")}
         return {verdict: counts.get(verdict.value, 0) for verdict in Verdict}
