@@ -162,7 +162,8 @@ def _usage(pid: int) -> Usage:
     for _ in range(40):
         time.sleep(0.05)
         counts.append([len(list((process / kind).iterdir())) for kind in ("task", "fd")])
-    resident_kb = int((process / "status").read_text().partition("VmRSS:")[2].split()[0])
+    # Without mapped files, which the kernel may drop and so hide a leak.
+    resident_kb = int((process / "status").read_text().partition("RssAnon:")[2].split()[0])
     return Usage(round(resident_kb / 1000, 1), *map(min, zip(*counts, strict=True)))
 
 

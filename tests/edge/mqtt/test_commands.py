@@ -145,10 +145,10 @@ def test_a_failure_is_answered_and_the_next_command_is_heard(client, station, mo
     assert errors(client, 2) == ["failed", None]
 
 
-@pytest.mark.usefixtures("link")
-def test_commands_are_heard_again_after_an_outage(broker, client):
+def test_commands_are_heard_again_after_an_outage(broker, client, link):
     broker.stop()
+    wait_for(lambda: not (link.connected or client.client.is_connected()))
     broker.start()
-    wait_for(lambda: client.payloads("health")[1:])
+    wait_for(lambda: link.connected and client.client.is_connected())
     client.send(TOPIC, command())
     assert errors(client, 1) == [None]
