@@ -25,14 +25,13 @@ from edge.web.server import WebServer
 
 log = logging.getLogger(__name__)
 
-LIBC = ctypes.CDLL(None)
 M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Run the station until SIGTERM or Ctrl-C. SIGHUP reloads its models and products."""
     # Any thread may screen, and each arena would keep its own 80 MB of freed pictures.
-    LIBC.mallopt(M_ARENA_MAX, 1)
+    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
     start_logging(logging.INFO)
     signals = heed_signals()
     station = open_unless_running(load_config(config))
@@ -92,7 +91,6 @@ def _supervise(loop: Loop, signals: "SimpleQueue[int]", reload: Callable[[], Non
         try:
             number = signals.get(timeout=min(period_s or 2, 2) / 2)
         except Empty:
-            LIBC.malloc_trim(0)  # freed pictures leave holes that the heap would keep
             continue
         if number != signal.SIGHUP:
             return
