@@ -11,7 +11,7 @@ from edge.assays.powder.method import GUARD_ONLY
 from edge.inference.method import Design, Trained
 from training.powder.architectures import Architecture, architecture
 from training.powder.graph import Graph
-from training.powder.levels import gap_errors, steps_to_next_level
+from training.powder.levels import gap_errors, levels_of, steps_to_next_level
 from training.powder.preprocessing import View
 from training.powder.samples import Samples
 from training.progress import progress_bar
@@ -74,7 +74,8 @@ def _require_levels(samples: Samples) -> None:
             f"Every sample holds {least:g}% of adulterant, so there is nothing to learn. "
             "Add blends, or leave out --target to build a guard from genuine samples."
         )
-    if len(np.unique(samples.truth)) == 2:
+    levels = levels_of(samples.truth)
+    if levels is not None and levels.max() < 2:
         raise ConfigError(
             f"The samples lie at {least:g}% and {most:g}% only, so nothing shows how a model "
             "reads the trays between. Add blends at a third level, best near your limit."
