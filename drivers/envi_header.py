@@ -97,12 +97,12 @@ class _Fields:
                 f"a line has {samples * bands:,} values; the limit is {MAX_LINE_VALUES:,}"
             )
         stored = self._dtype()
-        ceiling = self._ceiling()
+        ceiling, gain = self._ceiling(), self._vendor_number("gain")
         full_scale = ceiling or (math.inf if stored.kind == "f" else float(np.iinfo(stored).max))
         return Header(
             lines=lines,
             settings=ScanSettings(
-                samples, bands, self._wavelengths(bands), full_scale, self._exposure(), self._gain()
+                samples, bands, self._wavelengths(bands), full_scale, self._exposure(), gain
             ),
             stored=stored,
             interleave=self._interleave(bands),
@@ -182,9 +182,6 @@ class _Fields:
             if exposure := self._vendor_number(key):
                 return exposure * to_us
         return None
-
-    def _gain(self) -> float | None:
-        return self._vendor_number("gain")
 
     def _reflectance_scale(self, stored: np.dtype, ceiling: float | None) -> float | None:
         if not self._text("reflectance scale factor"):

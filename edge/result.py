@@ -83,8 +83,17 @@ class Finding:
         return replace(self, reasons=(*self.reasons, reason))
 
 
+def utc_text(moment: datetime) -> str:
+    utc = moment.astimezone(timezone.utc)
+    return utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 def utc_now() -> str:
-    return datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return utc_text(datetime.now(timezone.utc))
+
+
+def moment_of(utc: str) -> datetime:
+    return datetime.fromisoformat(utc.replace("Z", "+00:00"))  # Python 3.10 does not read the Z
 
 
 class Sample(Message):

@@ -20,6 +20,9 @@ class Verdict(str, Enum):
         return self.value
 
 
+HOLDS = (Verdict.FAIL, Verdict.REVIEW)
+
+
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """Raises on no verdicts at all: `pass` is never a default."""
     return min(verdicts, key=list(Verdict).index)

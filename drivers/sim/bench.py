@@ -4,7 +4,7 @@ from drivers.instruments import Reading
 from drivers.sim.camera import SimulatedCamera
 from drivers.sim.config import BenchConfig
 from drivers.sim.instrument import Rig
-from drivers.sim.radiometer import SimulatedRadiometer
+from drivers.sim.radiometer import RadiometerHead
 from drivers.sim.scanner import SimulatedScanner
 from drivers.sim.trays import Tray
 
@@ -16,7 +16,7 @@ class Bench(Rig):
         super().__init__(config)
         self._camera = SimulatedCamera(self)
         self._scanner = SimulatedScanner(self)
-        self._radiometer = SimulatedRadiometer(self)
+        self._radiometer = RadiometerHead(self)
 
     def place(self, tray: Tray) -> None:
         self.tray = tray

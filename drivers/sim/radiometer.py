@@ -19,7 +19,7 @@ _CARD = np.full(5, 0.7)
 _DRIED_GOODS = np.array([0.14, 0.22, 0.3, 0.52, 0.55])
 
 
-class SimulatedRadiometer(SimulatedInstrument):
+class RadiometerHead(SimulatedInstrument):
     kind = "radiometer"
 
     def read(self) -> Reading:

@@ -18,6 +18,7 @@ from edge.records.database import Database
 from edge.records.history import Found, History, Search, Tally
 from edge.station.config import load_config
 from edge.station.entry import entered
+from edge.storage import replace_durably
 from edge.verdict import Verdict
 from edge.web.language import Language
 from edge.web.spreadsheet import csv_chunks
@@ -80,14 +81,7 @@ def _kind_of(out: Path | None) -> str | None:
 
 
 def _write(out: Path, chunks: Iterable[bytes]) -> None:
-    draft = out.with_name(f".{out.name}.part")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("wb") as stream:
-            stream.writelines(chunks)
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+    replace_durably(out, chunks)
     print(printable(f"Wrote {out}"), file=sys.stderr)
 
 

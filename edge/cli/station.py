@@ -13,6 +13,7 @@ from edge.result import Result
 from edge.station.client import station_at
 from edge.station.config import load_config
 from edge.station.declaration import Declaration
+from edge.station.entry import entered
 from edge.station.health import Health
 
 Declared = Annotated[str | None, typer.Option(help="The product on the sack's label.")]
@@ -35,8 +36,8 @@ def screen(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    declaration = Declaration.typed(
-        declared=declared, lot=lot, sack=sack, retest_reason=retest, tray=tray
+    declaration = entered(
+        Declaration, declared=declared, lot=lot, sack=sack, retest_reason=retest, tray=tray
     )
     with station_at(load_config(config)) as call:
         result = call("screen", Result, declaration)
@@ -50,7 +51,7 @@ def declare(
     sack: Sack = None,
     retest: Retest = None,
 ) -> None:
-    declaration = Declaration.typed(declared=declared, lot=lot, sack=sack, retest_reason=retest)
+    declaration = entered(Declaration, declared=declared, lot=lot, sack=sack, retest_reason=retest)
     with station_at(load_config(config)) as call:
         call("declare", None, declaration)
     print(printable(f"The next tray is declared as {declaration.declared}."))

@@ -15,6 +15,7 @@ from edge.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
 from edge.cli.output import print_result, printable
 from edge.mqtt.subscriber import ResultReader, listening
 from edge.mqtt.topics import Topics, prefix_for
+from edge.station.entry import problems
 from edge.station.mqtt_config import MqttConfig
 
 PASSWORD_VARIABLE = "HERBSCREEN_MQTT_PASSWORD"
@@ -59,8 +60,7 @@ def _typed_broker(**options: object) -> MqttConfig:
     try:
         return MqttConfig.model_validate(options, context={"folder": Path.cwd()})
     except ValidationError as error:
-        problems = (": ".join([*map(str, found["loc"]), found["msg"]]) for found in error.errors())
-        raise ConfigError("; ".join(problems).replace("Value error, ", "")) from None
+        raise ConfigError(problems(error)) from None
 
 
 def _follow(broker: MqttConfig, topics: Topics, count: int | None, as_json: bool) -> None:

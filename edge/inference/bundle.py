@@ -1,6 +1,5 @@
 """Reads a bundle. Every file is held against its checksum as it is read."""
 
-import io
 import json
 import os
 from pathlib import Path
@@ -13,6 +12,7 @@ from edge.inference.contents import Contents, Deployed, Source
 from edge.inference.known import KnownAnswers
 from edge.inference.manifest import Target, checksum, damaged, read_manifest
 from edge.inference.method import Arrays, Head, Trained
+from edge.storage import from_npz
 
 TRAINED_GRAPH = "trained.onnx"
 TRAINED_OUTPUTS = "trained.outputs.npz"
@@ -93,8 +93,7 @@ class Bundle:
         )
 
     def _arrays(self, file: str) -> dict[str, np.ndarray]:
-        with np.load(io.BytesIO(self._read(file)), allow_pickle=False) as arrays:
-            return dict(arrays)
+        return from_npz(self._read(file))
 
     def _read(self, file: str) -> bytes:
         try:

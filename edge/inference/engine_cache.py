@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from drivers.errors import ConfigError
 from edge.inference.bundle import Bundle
 from edge.inference.gpu import Gpu
 from edge.inference.manifest import checksum
-from edge.inference.writer import write_durably
+from edge.storage import replace_durably
 
 VERSION = 1
 
@@ -47,14 +46,14 @@ class EngineCache:
     def store(self, bundle: Bundle, engine: Engine) -> None:
         header = json.dumps({"key": self._key(bundle), "dla_core": engine.dla_core})
         body = header.encode() + b"\n" + engine.plan
-        self._replace(self._path(bundle), checksum(body).encode() + b"\n" + body)
+        replace_durably(self._path(bundle), [checksum(body).encode(), b"\n", body])
 
     def timings(self) -> bytes:
         path = self.folder / f"{self._stem}.timing"
         return path.read_bytes() if path.exists() else b""
 
     def store_timings(self, timings: bytes) -> None:
-        self._replace(self.folder / f"{self._stem}.timing", timings)
+        replace_durably(self.folder / f"{self._stem}.timing", [timings])
 
     def unusable(self, bundle: Bundle, cause: str) -> ConfigError:
         return ConfigError(
@@ -67,10 +66,3 @@ class EngineCache:
 
     def _path(self, bundle: Bundle) -> Path:
         return self.folder / f"{bundle.engine_id[:16]}-{self._stem}.engine"
-
-    def _replace(self, path: Path, data: bytes) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=self.folder) as scratch:
-            draft = Path(scratch) / path.name
-            write_durably(draft, data)
-            draft.replace(path)

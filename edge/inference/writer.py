@@ -1,12 +1,8 @@
 """Writes a bundle: all of it, or nothing."""
 
-import io
-import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-
-import numpy as np
 
 from edge.inference import manifest
 from edge.inference.bundle import (
@@ -19,7 +15,7 @@ from edge.inference.bundle import (
 )
 from edge.inference.contents import Contents
 from edge.inference.manifest import Entry, Manifest, Target, checksum
-from edge.inference.method import Arrays
+from edge.storage import sync_folder, to_npz, write_durably
 
 
 def write_bundle(contents: Contents, out: Path) -> Bundle:
@@ -30,36 +26,28 @@ def write_bundle(contents: Contents, out: Path) -> Bundle:
         draft = Path(scratch) / "bundle"
         checksums = {}
         for name, data in _files(contents):
-            write_durably(draft / name, data)
+            write_durably(draft / name, [data])
             checksums[name] = checksum(data)
-        write_durably(draft / manifest.NAME, _manifest(contents, checksums).sealed())
-        _sync_folder(draft)
+        write_durably(draft / manifest.NAME, [_manifest(contents, checksums).sealed()])
+        sync_folder(draft)
         draft.rename(final)
-    _sync_folder(final.parent)
+    sync_folder(final.parent)
     return Bundle(final)
-
-
-def write_durably(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _files(contents: Contents) -> Iterator[tuple[str, bytes]]:
     source = contents.source
     if source:
         yield TRAINED_GRAPH, source.trained.graph
-        yield TRAINED_OUTPUTS, _npz({"outputs": source.outputs})
-        yield EXAMPLES, _npz(source.trained.examples)
+        yield TRAINED_OUTPUTS, to_npz({"outputs": source.outputs})
+        yield EXAMPLES, to_npz(source.trained.examples)
     for target, deployed in contents.deployed.items():
         if (name := _graph_file(contents, target)) != TRAINED_GRAPH:
             yield name, deployed.graph
-        yield f"{target}.head.npz", _npz(deployed.head.arrays, compressed=not source)
-        yield f"{target}.known.npz", _npz(vars(deployed.known), compressed=True)
+        yield f"{target}.head.npz", to_npz(deployed.head.arrays, compressed=not source)
+        yield f"{target}.known.npz", to_npz(vars(deployed.known), compressed=True)
         if source:
-            yield f"{target}.outputs.npz", _npz({"outputs": deployed.outputs})
+            yield f"{target}.outputs.npz", to_npz({"outputs": deployed.outputs})
     for name, data in contents.attachments.items():
         yield ATTACHMENTS + name, data
 
@@ -83,20 +71,3 @@ def _manifest(contents: Contents, checksums: dict[str, str]) -> Manifest:
     return Manifest(
         design=contents.design, graphs=graphs, cpu_only=contents.cpu_only, sha256=checksums
     )
-
-
-def _npz(arrays: Arrays, compressed: bool = False) -> bytes:
-    if pickled := [name for name, array in arrays.items() if np.asarray(array).dtype.hasobject]:
-        raise TypeError(f"A bundle holds plain arrays only, and these hold objects: {pickled}")
-    buffer = io.BytesIO()
-    save: Callable[..., None] = np.savez_compressed if compressed else np.savez
-    save(buffer, **arrays)
-    return buffer.getvalue()
-
-
-def _sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

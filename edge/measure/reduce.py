@@ -13,8 +13,6 @@ from edge.measure.correction import Correction
 from edge.measure.grid import PatchGrid
 from edge.measure.references import ScanReference
 
-__all__ = ["GRID_SIDE", "PatchGrid", "patch_edges", "reduce_rows", "reduce_scan", "warm_up"]
-
 GRID_SIDE = 32
 _MIN_ARRIVED = 0.8  # drivers have tighter limits of their own; this catches one that ends early
 _MAX_SUMMED = 256  # lines, before they are corrected: float32 still holds their sum exactly

@@ -14,6 +14,7 @@ from drivers.errors import HerbscreenError
 from edge.records.commands import claim_command
 from edge.result import Message, Result, utc_now
 from edge.station.declaration import Declaration
+from edge.station.entry import problems
 from edge.station.station import Station
 from edge.verdict import Verdict
 
@@ -164,8 +165,7 @@ def _parse(payload: bytes) -> Command:
     try:
         return Command.model_validate_json(payload)
     except ValidationError as error:
-        problems = (": ".join([*map(str, found["loc"]), found["msg"]]) for found in error.errors())
-        raise _RefusalError("invalid", "; ".join(problems)) from None
+        raise _RefusalError("invalid", problems(error)) from None
 
 
 def _check_expiry(command: Command, arrival: _Arrival) -> None:

@@ -39,7 +39,7 @@ class Dialer:
         self._config = config
         self._client_id = client_id
         self._will = will
-        self._password = config.read_password()
+        self._password = config.read_password("mqtt")
         self._tls = _tls_context(config) if config.tls else None
         self._last_said = ""
 

@@ -1,6 +1,5 @@
 """The files behind each result, under a size cap."""
 
-import os
 import shutil
 import sqlite3
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from edge.records.database import Database
 from edge.result import Result
+from edge.storage import write_durably
 from edge.verdict import Verdict
 
 # At the cap, the evidence of least worth goes first, and the oldest of that.
@@ -43,10 +43,7 @@ class Evidence:
         folder = self._folder(result_id)
         folder.mkdir(parents=True)
         for name, content in contents.items():
-            with (folder / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            write_durably(folder / name, [content])
         for name, source in files.items():
             shutil.move(source, folder / name)
         return sum(path.stat().st_size for path in folder.iterdir())

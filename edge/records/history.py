@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timezone
+from datetime import date, datetime, time
 from typing import Annotated
 
 from pydantic import Field
 
 from edge.records.database import Database
-from edge.result import Result
+from edge.result import Result, utc_text
 from edge.verdict import Verdict
 
 BATCH = 1000
@@ -130,5 +130,4 @@ def _instants(search: Search) -> dict[str, str]:
 
 def _utc(day: date, clock: time) -> str:
     day = min(max(day, date(1971, 1, 1)), date(9000, 1, 1))  # local time has no meaning beyond
-    moment = datetime.combine(day, clock).astimezone(timezone.utc)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return utc_text(datetime.combine(day, clock))

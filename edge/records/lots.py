@@ -8,9 +8,7 @@ from pydantic import Field
 
 from edge.records.database import Database
 from edge.result import Message, Result, utc_now
-from edge.verdict import Verdict
-
-HOLDS = (Verdict.FAIL, Verdict.REVIEW)
+from edge.verdict import HOLDS, Verdict
 
 Plan = Literal["all", "chp", "who", "usp"]
 Action = Literal["release", "reject"]

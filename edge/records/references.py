@@ -1,6 +1,5 @@
 """Dark and white references. All are kept, so that any stored result can be computed again."""
 
-import io
 import math
 import time
 import uuid
@@ -13,6 +12,7 @@ import numpy as np
 
 from edge.records.database import Database
 from edge.result import utc_now
+from edge.storage import from_npz, to_npz
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
@@ -40,8 +40,7 @@ class StoredReference:
     @cached_property
     def arrays(self) -> dict[str, np.ndarray]:
         rows = self._db.query("SELECT arrays FROM reference_sets WHERE id = ?", (self.id,))
-        with np.load(io.BytesIO(rows[0][0])) as packed:
-            return dict(packed)
+        return from_npz(rows[0][0])
 
     def age_s(self) -> float:
         """Infinite after a reboot: nothing trustworthy says how long the power was off."""
@@ -59,14 +58,12 @@ class References:
         self, kind: str, arrays: Mapping[str, np.ndarray], baseline: bool = False
     ) -> StoredReference:
         """Becomes the current reference of its kind, and if asked the baseline too."""
-        packed = io.BytesIO()
-        np.savez(packed, **arrays)  # type: ignore[arg-type]
         now = self._clock()
         stored = StoredReference(uuid.uuid4().hex[:12], utc_now(), now, self._clock, self._db)
         with self._db.transaction() as sql:
             sql.execute(
                 "INSERT INTO reference_sets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-                (stored.id, kind, baseline, stored.time, now.boot, now.seconds, packed.getvalue()),
+                (stored.id, kind, baseline, stored.time, now.boot, now.seconds, to_npz(arrays)),
             )
         return stored
 

@@ -1,6 +1,5 @@
 """Models put to work without editing the station file, newest last."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from drivers.errors import ConfigError
 from edge.inference.method import AssayName
 from edge.result import utc_now
 from edge.station.config import LimitPct, Models, Product, StationConfig
+from edge.storage import replace_durably
 
 
 class Activation(BaseModel):
@@ -86,12 +86,8 @@ def read_activations(config: StationConfig) -> list[Activation]:
 
 
 def write_activations(config: StationConfig, activations: list[Activation]) -> None:
-    draft = _path(config).with_suffix(".new")
-    with draft.open("w", encoding="utf-8") as stream:
-        stream.write(ActivationFile(activations=activations).model_dump_json(indent=1))
-        stream.flush()
-        os.fsync(stream.fileno())
-    draft.replace(_path(config))
+    text = ActivationFile(activations=activations).model_dump_json(indent=1)
+    replace_durably(_path(config), [text.encode()])
 
 
 def _path(config: StationConfig) -> Path:

@@ -1,6 +1,5 @@
 """What the instruments saw of one tray, and its form as evidence."""
 
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 from drivers.photos import read_photo
 from edge.measure.grid import PatchGrid
+from edge.storage import from_npz, to_npz
 from edge.verdict import GateError
 
 PHOTO = "photo.jpg"
@@ -38,17 +38,13 @@ class Capture:
             arrays |= {GRID_PREFIX + name: part for name, part in self.grid.to_arrays().items()}
         files = {PHOTO: self.jpeg} if self.jpeg else {}
         if arrays:
-            packed = io.BytesIO()
-            np.savez(packed, **arrays)  # type: ignore[arg-type]
-            files[MEASUREMENTS] = packed.getvalue()
+            files[MEASUREMENTS] = to_npz(arrays)
         return files
 
     @classmethod
     def from_evidence(cls, files: Mapping[str, Path]) -> "Capture":
-        capture, arrays = cls(), {}
-        if MEASUREMENTS in files:
-            with np.load(files[MEASUREMENTS]) as packed:
-                arrays = dict(packed)
+        capture = cls()
+        arrays = from_npz(files[MEASUREMENTS].read_bytes()) if MEASUREMENTS in files else {}
         if PHOTO in files:
             capture.rgb = arrays["rgb"] if "rgb" in arrays else read_photo(files[PHOTO])
         if "reading" in arrays:
@@ -62,6 +58,5 @@ class Capture:
         return capture
 
     def has(self, kind: str) -> bool:
-        return {"camera": self.rgb, "scanner": self.grid, "radiometer": self.reading}[
-            kind
-        ] is not None
+        parts = {"camera": self.rgb, "scanner": self.grid, "radiometer": self.reading}
+        return parts[kind] is not None

@@ -13,6 +13,7 @@ from edge.station.collect_specimen import Collected, Specimen
 from edge.station.config import StationConfig
 from edge.station.refusal import RefusalError
 from edge.station.station import Station
+from edge.storage import write_durably
 
 
 def collection_of(config: StationConfig, assay: AssayName, label: str | None = None) -> Collection:
@@ -54,7 +55,7 @@ def collect(station: Station, specimen: Specimen) -> Collected:
             capture = station.capture(specimen.assay, tray, path if specimen.is_blend else None)
             _require_usable(specimen, capture)
             if capture.jpeg:
-                path.write_bytes(capture.jpeg)
+                write_durably(path, [capture.jpeg])
             has_row = specimen.is_blend or capture.reading is not None
             if has_row:
                 row = _row(specimen, capture, collection.name_of(path))

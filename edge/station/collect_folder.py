@@ -1,7 +1,7 @@
 """A folder of labelled captures, laid out as `train` and `enroll` read it."""
 
 import csv
-import os
+import io
 import re
 import shlex
 from collections import Counter
@@ -17,6 +17,7 @@ from edge.assays.identity.photos import SIMULATED
 from edge.inference.method import AssayName
 from edge.station.cells import as_text
 from edge.station.refusal import RefusalError
+from edge.storage import replace_durably
 
 LONGEST_NAME_BYTES = 200
 TABLES = {"leaf": "readings.csv", "powder": "captures.csv"}
@@ -137,14 +138,11 @@ class Collection:
         if not rows:
             self.table.unlink()
             return
-        draft = self.table.with_name(f".{self.table.name}")
-        with draft.open("w", encoding="utf-8-sig", newline="") as stream:
-            writer = csv.DictWriter(stream, list({name: None for row in rows for name in row}))
-            writer.writeheader()
-            writer.writerows(rows)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(self.table)
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list({name: None for row in rows for name in row}))
+        writer.writeheader()
+        writer.writerows(rows)
+        replace_durably(self.table, [text.getvalue().encode("utf-8-sig")])
 
     def _not_ours(self, cause: str) -> ConfigError:
         return ConfigError(

@@ -1,7 +1,6 @@
 """The commands that another process may ask of a station, and the socket that hears them."""
 
 import json
-import logging
 import socketserver
 import threading
 from collections.abc import Callable, Iterator
@@ -18,8 +17,6 @@ from edge.station.collect import collect
 from edge.station.control_samples import judge_controls, screen_control
 from edge.station.replay import replay
 from edge.station.station import Station
-
-log = logging.getLogger(__name__)
 
 MAX_REQUEST_BYTES = 1_000_000
 COMMANDS: dict[str, Callable[..., Any]] = {

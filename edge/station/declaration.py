@@ -6,9 +6,7 @@ import time
 import unicodedata
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
-
-from drivers.errors import ConfigError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 
 def _tidy(value: Any) -> Any:
@@ -31,15 +29,6 @@ class Declaration(BaseModel):
     sack: Label = None
     retest_reason: Label = None
     tray: Label = None  # on a simulated station, which kind of tray to lay on the bench
-
-    @classmethod
-    def typed(cls, **fields: str | None) -> "Declaration":
-        """From a person's input, with an error that they can read."""
-        try:
-            return cls(**fields)
-        except ValidationError as error:
-            problems = (f"{found['loc'][0]}: {found['msg']}" for found in error.errors())
-            raise ConfigError("; ".join(problems)) from None
 
 
 class WaitingDeclaration:

@@ -18,6 +18,7 @@ from drivers.sim.bench import Bench
 from edge.records.database import Database
 from edge.records.references import References
 from edge.records.results import Results
+from edge.result import moment_of
 from edge.station.activation import read_activations
 from edge.station.calibration import Calibrator
 from edge.station.client import daemon_runs, station_at
@@ -176,7 +177,7 @@ def _clock(config: StationConfig) -> str | tuple[State, str]:
     reads = f"reads {now:%Y-%m-%d %H:%M} UTC"
     with closing(Database(config.records_dir)) as db:
         latest = Results(db, config.evidence_cap_mb).latest()
-    if latest and datetime.fromisoformat(latest.time.replace("Z", "+00:00")) > now + CLOCK_SLACK:
+    if latest and moment_of(latest.time) > now + CLOCK_SLACK:
         return "fault", f"{reads}, before the latest result of {latest.time}. {SET_CLOCK}"
     if not _clock_is_synchronised():
         return "warning", f"{reads}, and is not synchronised. {SET_CLOCK}"

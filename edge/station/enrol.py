@@ -15,6 +15,7 @@ from edge.station.collect import collection_of
 from edge.station.collect_folder import require_id
 from edge.station.refusal import RefusalError
 from edge.station.station import Station
+from edge.storage import replace_durably
 
 _one_at_a_time = threading.Lock()
 
@@ -53,9 +54,7 @@ def propose(station: Station, herb: str) -> Proposal:
             others_passing=figures["others_pass_as_it"],
             account=summary.lines,
         )
-        draft = _proposal_file(station).with_suffix(".new")
-        draft.write_text(made.model_dump_json(), encoding="utf-8")
-        draft.replace(_proposal_file(station))
+        replace_durably(_proposal_file(station), [made.model_dump_json().encode()])
         return made
 
 

@@ -21,5 +21,12 @@ def entered(shape: type[Shape], /, **fields: object) -> Shape:
     try:
         return _adapters[shape].validate_python(fields)
     except ValidationError as error:
-        problems = (f"{found['loc'][0]}: {found['msg']}" for found in error.errors())
-        raise ConfigError("; ".join(problems)) from None
+        raise ConfigError(problems(error)) from None
+
+
+def problems(error: ValidationError) -> str:
+    """Without the values that were typed, which may be secret."""
+    return "; ".join(
+        ": ".join([*map(str, found["loc"][:1]), found["msg"].removeprefix("Value error, ")])
+        for found in error.errors()
+    )

@@ -11,7 +11,7 @@ from edge.records.database import Database
 from edge.records.lots import Action, Decision, LabFinding, Lot, LotRecords, Plan
 from edge.result import Result
 from edge.station.declaration import Declaration, Label
-from edge.station.entry import Entry
+from edge.station.entry import Entry, entered
 from edge.station.fingerprint import same_tray
 from edge.station.lots_state import LotState, sack_number, state_of
 from edge.station.refusal import NotFoundError, RefusalError
@@ -81,7 +81,7 @@ class Lots:
         return state
 
     def find(self, name: str) -> LotState | None:
-        lot = self.records.get(Declaration.typed(lot=name).lot or "")
+        lot = self.records.get(entered(Declaration, lot=name).lot or "")
         return self.state_of(lot) if lot else None
 
     def state_of(self, lot: Lot) -> LotState:

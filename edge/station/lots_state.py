@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from edge.records.lots import HOLDS, Decision, LabFinding, Lot, Tray
+from edge.records.lots import Decision, LabFinding, Lot, Tray
 from edge.station.sampling import chance_of_finding_one
-from edge.verdict import Verdict, worst
+from edge.verdict import HOLDS, Verdict, worst
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from edge.station.declaration import Declaration
 from edge.station.fingerprint import fingerprint
 from edge.station.lots import Lots
 from edge.station.methods import ProductMethod
-from edge.verdict import Verdict
+from edge.verdict import HOLDS
 
 log = logging.getLogger(__name__)
 
@@ -88,5 +88,5 @@ class Screening:
             return capture, [Finding((INTERNAL_ERROR,), detail=repr(error))]
 
     def _held_cubes(self, result: Result) -> dict[str, Path]:
-        held = result.verdict in (Verdict.FAIL, Verdict.REVIEW)
+        held = result.verdict in HOLDS
         return {path.name: path for path in self._scan_folder.iterdir()} if held else {}

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from drivers.errors import ConfigError
-from drivers.photos import encode_jpeg
 from drivers.sim.bench import Bench
 from drivers.sim.trays import Dark, Tray, WhiteTile
 from edge.inference.bundle import Bundle
@@ -164,10 +163,6 @@ class Station:
                 with self.rig.camera.use() as camera:
                     return camera.capture().rgb
         return None
-
-    def preview(self) -> bytes | None:
-        view = self.look()
-        return None if view is None else encode_jpeg(view, 80)
 
     def activate(
         self, model_dir: Path, product: str | None = None, limit_pct: float | None = None

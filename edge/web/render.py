@@ -1,6 +1,5 @@
 """Templates. Everything that goes into one is escaped."""
 
-from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from edge.result import moment_of
 from edge.web import plots
 from edge.web.language import Language, detail
 
@@ -42,4 +42,4 @@ def url(path: str, **query: object) -> str:
 
 
 def local(utc: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
-    return datetime.fromisoformat(utc.replace("Z", "+00:00")).astimezone().strftime(pattern)
+    return moment_of(utc).astimezone().strftime(pattern)

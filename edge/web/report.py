@@ -8,13 +8,13 @@ from itertools import chain, repeat
 
 from edge.records.database import Database
 from edge.records.history import Found, History, Search
-from edge.records.lots import HOLDS
 from edge.records.references import References
 from edge.records.results import Results
 from edge.result import utc_now
 from edge.station.config import StationConfig
 from edge.station.lots import Lots
 from edge.station.lots_state import LotState, sack_number
+from edge.verdict import HOLDS
 from edge.web.evidence import Why, picture_of, why
 from edge.web.gallery import Gallery
 from edge.web.language import Language

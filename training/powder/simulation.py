@@ -9,7 +9,8 @@ from drivers.sim.config import BenchConfig
 from drivers.sim.trays import TILE_REFLECTANCE, Dark, PowderTray, Tray, WhiteTile
 from edge.assays.powder.region import find_powder
 from edge.assays.powder.spectra import resample
-from edge.measure.reduce import PatchGrid, reduce_scan
+from edge.measure.grid import PatchGrid
+from edge.measure.reduce import reduce_scan
 from edge.measure.references import LineStats, make_scan_reference
 from training.powder.samples import Samples
 

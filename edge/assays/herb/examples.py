@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from io import BytesIO
 
 import cv2
 import numpy as np
@@ -15,6 +14,7 @@ from edge.inference.blobs import pack, unpack
 from edge.inference.bundle import Bundle
 from edge.inference.method import Arrays
 from edge.measure.views import decode_side, tile_views, whole_view
+from edge.storage import from_npz, to_npz
 
 TILED_PHOTOS = 80  # their tiles, about 12 each, set the tile limits
 THUMBNAILS = "thumbnails.npz"  # an attachment, for a bundle that keeps no examples
@@ -56,17 +56,16 @@ def thumbnails(bundle: Bundle) -> dict[str, bytes]:
         jpegs = unpack(examples["jpegs"], examples["offsets"], rows)
         return dict(zip(examples["names"][rows].tolist(), jpegs, strict=True))
     if attached := bundle.attachment(THUMBNAILS):
-        with np.load(BytesIO(attached)) as arrays:
-            jpegs = unpack(arrays["jpegs"], arrays["offsets"])
-            return dict(zip(arrays["names"].tolist(), jpegs, strict=True))
+        arrays = from_npz(attached)
+        jpegs = unpack(arrays["jpegs"], arrays["offsets"])
+        return dict(zip(arrays["names"].tolist(), jpegs, strict=True))
     return {}
 
 
 def thumbnails_attachment(names: np.ndarray, jpegs: Sequence[bytes]) -> dict[str, bytes]:
     data, offsets = pack(jpegs)
-    file = BytesIO()
-    np.savez_compressed(file, names=names, jpegs=data, offsets=offsets)
-    return {THUMBNAILS: file.getvalue()}
+    arrays = {"names": names, "jpegs": data, "offsets": offsets}
+    return {THUMBNAILS: to_npz(arrays, compressed=True)}
 
 
 def select(examples: Arrays, rows: np.ndarray) -> Arrays:

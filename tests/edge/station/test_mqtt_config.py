@@ -51,15 +51,15 @@ def test_unsafe_or_mistyped_settings_are_refused(tmp_path, typed, cause):
 @pytest.mark.parametrize("saved", [b" p w", b" p w \n  \n", b"\xef\xbb\xbf p w\r\n\r\n"])
 def test_a_password_file_as_editors_save_it(tmp_path, saved):
     (tmp_path / "secret").write_bytes(saved)
-    assert load(tmp_path, username="qc", password_file="secret").read_password() == " p w"
+    assert load(tmp_path, username="qc", password_file="secret").read_password("mqtt") == " p w"
 
 
 def test_a_missing_password_is_an_error_that_does_not_repeat_what_was_typed(tmp_path):
     with pytest.raises(ConfigError, match="not set") as raised:
-        load(username="qc", password_env="hunter2").read_password()
+        load(username="qc", password_env="hunter2").read_password("mqtt")
     assert "hunter2" not in str(raised.value)
     with pytest.raises(ConfigError, match="password_file"):
-        load(tmp_path, username="qc", password_file="none").read_password()
+        load(tmp_path, username="qc", password_file="none").read_password("mqtt")
     (tmp_path / "blank").write_text("\n")
     with pytest.raises(ConfigError, match="is empty"):
-        load(tmp_path, username="qc", password_file="blank").read_password()
+        load(tmp_path, username="qc", password_file="blank").read_password("mqtt")

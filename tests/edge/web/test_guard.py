@@ -29,9 +29,11 @@ def test_the_default_is_loopback_and_anything_else_needs_a_password(tmp_path):
 
 def test_a_missing_or_short_password_stops_the_console(tmp_path, monkeypatch):
     monkeypatch.setenv("CONSOLE_PASSWORD", "short")
-    for source in ("CONSOLE_PASSWORD", "CONSOLE_PASSWORD_UNSET"):
-        with pytest.raises(ConfigError, match="at least 8"):
-            WebConfig(password_env=source).password()
+    with pytest.raises(ConfigError, match="at least 8"):
+        WebConfig(password_env="CONSOLE_PASSWORD").password()
+    with pytest.raises(ConfigError, match="not set") as raised:
+        WebConfig(password_env="hunter2-typed-here").password()
+    assert "hunter2" not in str(raised.value)
     config = load_config(station_file(tmp_path, web={"password_file": "absent"}))
     with pytest.raises(ConfigError, match="cannot be read"):
         config.web.password()
