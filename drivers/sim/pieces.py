@@ -93,7 +93,7 @@ LOOKS = {
 }  # fmt: skip
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def pieces(herb: str, lot: int, frame_width: int) -> list[tuple[np.ndarray, np.ndarray]]:
     """Square pictures with their masks. No two lots share a piece, a tint or a mean size."""
     look, rng = LOOKS[herb], seeded("herb lot", herb, lot)

@@ -14,6 +14,7 @@ from drivers.sim.serial_port import FakeSerialDevice
 from drivers.stage import GrblStage
 
 STEP_S = 0.1
+REMEMBERED_LINES = 100
 BANNER = "Grbl 1.1h ['$' for help]"
 FACTORY = {10: 1, 13: 0, 20: 0, 21: 0, 22: 0, 23: 0, 25: 500, 27: 1, 100: 250}
 FACTORY |= {110: 500, 120: 10, 130: 200}
@@ -26,7 +27,7 @@ class FakeGrbl(FakeSerialDevice):
         self.has_home_switch = True
         self.state = "Alarm" if self.settings[22] else "Idle"
         self.x_mm = self._target_mm = self._speed_mm_s = 0.0
-        self.heard: list[str] = []
+        self.heard: list[str] = []  # the latest lines
         self._feed = self._top_speed_mm_s = 0.0
         self._relative = self._halted = False
         super().__init__()
@@ -49,7 +50,7 @@ class FakeGrbl(FakeSerialDevice):
             super().receive(character)
 
     def answer(self, line: str) -> None:
-        self.heard.append(line)
+        self.heard = [*self.heard[-REMEMBERED_LINES:], line]
         line = line.replace(" ", "").upper()
         outcome = self._system(line) if line.startswith("$") else self._gcode(line)
         if outcome:

@@ -26,6 +26,7 @@ from edge.reasons.measure import NO_REFERENCES, SETTINGS_CHANGED
 from edge.verdict import GateError
 
 _DARKEST_REFLECTANCE = -0.5
+_HELPER = ThreadPoolExecutor(1, "cube")  # kept, since OpenCV leaks with each new thread
 
 
 def reduce_cube(
@@ -46,9 +47,8 @@ def _reduce(cube: Cube, correction: Correction) -> PatchGrid:
     if cube.lines == 1:
         return rows(edges)
     middle = len(edges) // 2
-    with ThreadPoolExecutor(1) as helper:
-        lower = helper.submit(rows, edges[middle:])
-        return rows(edges[: middle + 1]).above(lower.result())
+    lower = _HELPER.submit(rows, edges[middle:])
+    return rows(edges[: middle + 1]).above(lower.result())
 
 
 def read_reference(cube: Cube, white: Path, dark: Path, tile_reflectance: float) -> ScanReference:
@@ -60,10 +60,10 @@ def read_reference(cube: Cube, white: Path, dark: Path, tile_reflectance: float)
         )
     for reference in (white_cube, dark_cube):
         check_settings(*_as_both_state(reference.settings, cube.settings))
-    with ThreadPoolExecutor(2) as pool:
-        white_stats, dark_stats = pool.map(LineStats.of, (white_cube.blocks(), dark_cube.blocks()))
+    darks = _HELPER.submit(LineStats.of, dark_cube.blocks())
+    white_stats = LineStats.of(white_cube.blocks())
     settings = replace(cube.settings, full_scale=sensor_full_scale(cube, white_cube))
-    return make_scan_reference(dark_stats, white_stats, settings, tile_reflectance)
+    return make_scan_reference(darks.result(), white_stats, settings, tile_reflectance)
 
 
 def _correction(

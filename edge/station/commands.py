@@ -4,6 +4,7 @@ import json
 import socketserver
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, get_type_hints
@@ -17,6 +18,7 @@ from edge.station.collect import collect
 from edge.station.control_samples import judge_controls, screen_control
 from edge.station.replay import replay
 from edge.station.station import Station
+from edge.station.workers import start_workers
 
 MAX_REQUEST_BYTES = 1_000_000
 COMMANDS: dict[str, Callable[..., Any]] = {
@@ -55,6 +57,13 @@ def _parameters(command: Callable[..., Any]) -> list[TypeAdapter[Any]]:
     return [TypeAdapter(hint) for name, hint in hints if name not in ("station", "return")]
 
 
+class _Server(socketserver.ThreadingUnixStreamServer):
+    workers: Executor
+
+    def process_request(self, request: Any, client_address: Any) -> None:
+        self.workers.submit(self.process_request_thread, request, client_address)
+
+
 @contextmanager
 def command_socket(station: Station) -> Iterator[None]:
     class Handler(socketserver.StreamRequestHandler):
@@ -67,7 +76,8 @@ def command_socket(station: Station) -> Iterator[None]:
     path = station.config.data_dir / SOCKET_NAME
     path.unlink(missing_ok=True)  # left by a daemon that was killed; the lock is now ours
     with socket_address(station.config.data_dir) as address:
-        server = socketserver.ThreadingUnixStreamServer(address, Handler)
+        server = _Server(address, Handler)
+    server.workers = start_workers("command")
     path.chmod(0o660)
     threading.Thread(target=server.serve_forever, args=(0.2,), name="commands").start()
     try:
@@ -76,3 +86,4 @@ def command_socket(station: Station) -> Iterator[None]:
         path.unlink(missing_ok=True)
         server.shutdown()
         server.server_close()
+        server.workers.shutdown()

@@ -28,7 +28,5 @@ class WebConfig(WithPassword):
     def password(self) -> str | None:
         password = self.read_password("web")
         if password and len(password) < SHORTEST_PASSWORD:
-            raise ConfigError(
-                f"The web password needs at least {SHORTEST_PASSWORD} characters."
-            )
+            raise ConfigError(f"The web password needs at least {SHORTEST_PASSWORD} characters.")
         return password

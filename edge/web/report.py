@@ -23,6 +23,7 @@ from edge.web.render import render
 MOST_EXPLAINED = 40
 MOST_PICTURED = 200
 THUMBNAIL_SIDE = 160
+_DECODERS = ThreadPoolExecutor(4, "report")  # kept, since OpenCV leaks with each new thread
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,8 @@ def lot_report(
     results = [found.result for found in trays]
     held = [result for result in results if result.verdict in HOLDS]
     files_of, gallery = Results(db, config.evidence_cap_mb).evidence, Gallery(config)
-    with ThreadPoolExecutor() as pool:  # decoding the photos is most of the work
-        evidence = (files_of(result.id) for result in results[:MOST_PICTURED])
-        pictures = list(pool.map(partial(picture_of, side=THUMBNAIL_SIDE), evidence))
+    evidence = (files_of(result.id) for result in results[:MOST_PICTURED])
+    pictures = list(_DECODERS.map(partial(picture_of, side=THUMBNAIL_SIDE), evidence))
     models = {(model, r.backend) for r in results for model in (r.models or {}).values()}
     calibrations = {used for result in results for used in (result.calibration or "").split()}
     report = LotReport(

@@ -1,5 +1,6 @@
 """Serves the console on a thread of the daemon."""
 
+import asyncio
 import socket
 import threading
 
@@ -7,6 +8,7 @@ import uvicorn
 
 from drivers.errors import ConfigError
 from edge.station.station import Station
+from edge.station.workers import start_workers
 from edge.web.app import create_app
 
 
@@ -61,5 +63,9 @@ class WebServer:
             self._thread = None
 
     def _serve(self, listener: socket.socket) -> None:
+        async def serve() -> None:
+            asyncio.get_running_loop().set_default_executor(start_workers("page"))
+            await self._server.serve([listener])
+
         with listener:
-            self._server.run([listener])
+            asyncio.run(serve())

@@ -1,12 +1,12 @@
 """One request, as the pages see it. A page is a plain function that runs on a worker thread."""
 
+import asyncio
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
@@ -67,7 +67,7 @@ def route(path: str, page: Callable[[Visit], Response], method: str = "GET") -> 
         visit = Visit(request.app.state.station, _language(request), request, {})
         try:
             visit = Visit(visit.station, visit.language, request, await _fields(request))
-            return await run_in_threadpool(page, visit)
+            return await asyncio.to_thread(page, visit)
         except (HerbscreenError, OSError) as error:
             return _refusal(visit, error)
 
