@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 from drivers.photos import find_photos, read_photo
-from edge.assays.herb.assay import HerbAssay, unit
+from edge.assays.herb.assay import HerbAssay
 from edge.assays.identity.fit import fit_identity
-from edge.assays.identity.head import Identity
+from edge.assays.identity.head import Identity, unit
 from edge.assays.identity.references import NEGATIVE, References
 from edge.inference.model import load_model
 from edge.verdict import Verdict

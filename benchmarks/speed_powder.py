@@ -3,7 +3,6 @@
 `--large` adds a 3.3 GB cube and training on 10,000 spectra, which take minutes.
 """
 
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -13,27 +12,19 @@ import numpy as np
 import torch
 from scipy.signal import savgol_filter
 
-from benchmarks.timing import race
-from drivers.envi import CubeWriter
+from benchmarks.timing import cost_of_command, race
+from drivers.envi_writer import CubeWriter
 from drivers.sim.trays import Dark, PowderTray, WhiteTile
 from edge.inference.onnx_runtime import OnnxRunner
 from export.int8_cpu import int8_for_cpu
 from tests.support.bench import raw_scan, small_bench
 from tests.support.powder import DEMO, blends, write_table
-from tests.support.system import EDGE_CLI
 from training.onnx_graph import to_onnx
 from training.powder import cnn
 from training.powder.samples import Samples
 
 NM = np.linspace(900, 1700, 512)
 LEVELS_PCT = (0, 4, 10, 20, 40)
-# A child's peak memory starts at its parent's, so a small process stands between.
-METER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
-"""
 
 
 def network() -> None:
@@ -59,11 +50,10 @@ def network() -> None:
 
 
 def timed(title: str, *arguments: object) -> None:
-    command = [sys.executable, "-c", METER, *EDGE_CLI, *map(str, arguments)]
     start = time.perf_counter()
-    cpu, kilobytes = map(float, subprocess.check_output(command).split())
+    cpu, megabytes = cost_of_command(*arguments)
     seconds = time.perf_counter() - start
-    print(f"  {title:<44}{seconds:>7.1f} s{cpu:>7.1f} CPU s{kilobytes / 1e3:>7.0f} MB")
+    print(f"  {title:<44}{seconds:>7.1f} s{cpu:>7.1f} CPU s{megabytes:>7.0f} MB")
 
 
 def table_of(folder: Path, rows: int) -> Path:

@@ -3,8 +3,6 @@
 Needs 3.3 GB in the temporary folder, and as much free memory to cache it.
 """
 
-import subprocess
-import sys
 import tempfile
 import timeit
 from functools import partial
@@ -14,8 +12,8 @@ from pathlib import Path
 import numpy as np
 from spectral.io import envi
 
-from benchmarks.timing import race
-from drivers.envi_header import format_header
+from benchmarks.timing import cost_of_command, race
+from drivers.envi_writer import format_header
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
 from drivers.sim.trays import TILE_REFLECTANCE, Dark, PowderTray, Tray, WhiteTile
@@ -30,12 +28,6 @@ BANDS = (512, 224)
 SHORT, USUAL, LONG = 50, 500, 5000
 REFERENCE_LINES = 16
 AXES = {"bil": (0, 1, 2), "bip": (0, 2, 1), "bsq": (1, 0, 2)}
-# Linux carries a parent's peak memory over to its child, so a small process does the measuring.
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
-"""
 
 
 class Capture:
@@ -97,9 +89,8 @@ def spectral_python(*headers: Path) -> np.ndarray:
 
 
 def peak_memory_mb(scan: Path, white: Path, dark: Path) -> float:
-    command = [sys.executable, "-m", "edge.cli", "quantify", scan, "--json"]
-    command += ["--model", SHIPPED / "demo-powder", "--white", white, "--dark", dark]
-    return float(subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, *command]))
+    options = ("--model", SHIPPED / "demo-powder", "--white", white, "--dark", dark)
+    return cost_of_command("quantify", scan, *options)[1]
 
 
 def from_files(capture: Capture, folder: Path) -> None:

@@ -1,8 +1,18 @@
 """Side-by-side timing for the benchmark scripts. Run them on an idle machine."""
 
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+METER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 def race(
@@ -15,6 +25,13 @@ def race(
     for name, seconds in medians.items():
         print(f"  {name:<52}{seconds * 1e3:>10.3f} ms{seconds / ours:>9.1f}x")
     return medians
+
+
+def cost_of_command(*arguments: object) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of one `edge-cli` command."""
+    command = [sys.executable, "-c", METER, sys.executable, "-m", "edge.cli", *map(str, arguments)]
+    cpu, kilobytes = map(float, subprocess.check_output(command).split())
+    return cpu, kilobytes / 1e3
 
 
 def _median_seconds(work: Callable[[], object], rounds: int) -> float:

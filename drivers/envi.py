@@ -2,24 +2,19 @@
 
 import math
 import os
-import re
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
-from types import TracebackType
 
 import numpy as np
 
-from drivers.envi_header import format_header, read_header
+from drivers.envi_files import data_beside, header_beside, is_header, sibling_references
+from drivers.envi_header import read_header
 from drivers.errors import UnreadableError
-from drivers.folders import size_of, visible_files
-from drivers.instruments import ScanSettings
+from drivers.folders import size_of
 
-DATA_SUFFIXES = (".raw", ".img", ".dat", ".bil", ".bip", ".bsq", ".bin", ".cube", ".hyspex", ".spe")
-REFERENCE_PREFIXES = ("WHITEREF_", "DARKREF_")
-REFERENCE_NAME = re.compile(r"(white|dark|whitedark)[_ -]?ref", re.IGNORECASE)
 BLOCK_BYTES = 700_000  # stays in the processor's cache between reading and reducing
 BSQ_READ_BYTES = 16_000_000  # larger, since each band of a read costs a system call
 BRIGHTEST_REFLECTANCE = 2.0
@@ -149,37 +144,10 @@ def open_cube(path: Path) -> Cube:
     path = Path(path)
     size_of(path)
     if is_header(path):
-        return Cube(path, _data_beside(path))
-    if header := _header_beside(path):
+        return Cube(path, data_beside(path))
+    if header := header_beside(path):
         return Cube(header, path)
     raise UnreadableError(f"{path} has no ENVI header: expected {path.stem}.hdr or {path.name}.hdr")
-
-
-def is_header(path: Path) -> bool:
-    return path.suffix.lower() == ".hdr"
-
-
-def is_cube(path: Path) -> bool:
-    """By name alone. A preview or a table may share its stem with a header."""
-    path = Path(path)
-    if is_header(path) or path.suffix.lower() in DATA_SUFFIXES:
-        return True
-    return _existing(path, ".hdr") is not None
-
-
-def find_captures(folder: Path) -> list[Path]:
-    """The headers below a folder, without those of white and dark references."""
-    return [path for path in visible_files(folder, {".hdr"}) if not REFERENCE_NAME.match(path.name)]
-
-
-def sibling_references(path: Path) -> tuple[Path, Path] | None:
-    """The headers of the white and dark references that Specim's software puts beside a scan."""
-    path = Path(path)
-    header = path if is_header(path) else _header_beside(path)
-    if header is None:
-        return None
-    white, dark = (header.with_name(prefix + header.name) for prefix in REFERENCE_PREFIXES)
-    return (white, dark) if white.is_file() and dark.is_file() else None
 
 
 def own_references(cube: Cube) -> tuple[Path, Path] | None:
@@ -191,70 +159,3 @@ def own_references(cube: Cube) -> tuple[Path, Path] | None:
 def is_corrected(scan: Cube, white: Cube) -> bool:
     """Counts that were scaled to 0-1 look like reflectance, but then so does their white."""
     return scan.is_reflectance and not white.is_reflectance
-
-
-def data_files(header: Path) -> list[Path]:
-    """The files that a header may describe: normally one."""
-    stem = header.with_suffix("")
-    found = [path for suffix in ("", *DATA_SUFFIXES) if (path := _existing(stem, suffix))]
-    return [path for path in found if _header_beside(path) == header]
-
-
-def _existing(stem: Path, suffix: str) -> Path | None:
-    spellings = (f"{stem}{suffix}", f"{stem}{suffix.upper()}")
-    return next(map(Path, filter(os.path.isfile, spellings)), None)
-
-
-def _header_beside(data: Path) -> Path | None:
-    return _existing(data, ".hdr") or _existing(data.parent / data.stem, ".hdr")
-
-
-def _data_beside(header: Path) -> Path:
-    found = data_files(header)
-    if len(found) > 1:
-        raise UnreadableError(
-            f"{header} could describe {found[0].name} or {found[1].name}. Give the data file."
-        )
-    if not found:
-        read_header(header)  # a fault in it is the better message
-        raise UnreadableError(
-            f"{header} has no data file: expected {header.stem}, bare or with one of "
-            + ", ".join(DATA_SUFFIXES)
-        )
-    return found[0]
-
-
-class CubeWriter:
-    """Writes blocks as BIL. The header comes last, so that a cube with a header is complete."""
-
-    def __init__(self, path: Path, settings: ScanSettings) -> None:
-        path = Path(path)
-        self.data_path = path.with_suffix(".raw") if is_header(path) else path
-        self.header_path = self.data_path.with_suffix(".hdr")
-        self._settings = settings
-        self._lines = 0
-        self._dtype: np.dtype | None = None
-
-    def __enter__(self) -> "CubeWriter":
-        self.header_path.unlink(missing_ok=True)
-        self._file = self.data_path.open("wb")
-        return self
-
-    def write(self, block: np.ndarray) -> None:
-        if block.shape[1:] != (self._settings.bands, self._settings.samples):
-            raise ValueError(f"A block of shape {block.shape} does not fit the cube's settings")
-        if self._dtype is None:
-            self._dtype = block.dtype.newbyteorder("<")
-        self._file.write(np.ascontiguousarray(block, self._dtype).data)
-        self._lines += len(block)
-
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        try:
-            self._file.close()
-            if error is None and self._dtype is not None:
-                self.header_path.write_text(format_header(self._lines, self._settings, self._dtype))
-        finally:
-            if not self.header_path.exists():
-                self.data_path.unlink(missing_ok=True)

@@ -48,28 +48,6 @@ def read_header(path: Path) -> Header:
         raise UnreadableError(f"{path}: {error}") from error
 
 
-def format_header(lines: int, settings: ScanSettings, dtype: np.dtype) -> str:
-    """For little-endian BIL data."""
-    fields = {
-        "samples": settings.samples,
-        "lines": lines,
-        "bands": settings.bands,
-        "header offset": 0,
-        "file type": "ENVI Standard",
-        "data type": {name: code for code, name in DATA_TYPES.items()}[dtype.str[1:]],
-        "interleave": "bil",
-        "byte order": 0,
-        "ceiling": settings.full_scale if math.isfinite(settings.full_scale) else None,
-        "exposure us": settings.exposure_us,
-        "gain": settings.gain,
-    }
-    if settings.wavelength_nm:
-        fields["wavelength units"] = "Nanometers"
-        fields["wavelength"] = "{\n" + ",\n".join(map(str, settings.wavelength_nm)) + "}"
-    stated = (f"{key} = {value}\n" for key, value in fields.items() if value is not None)
-    return "ENVI\n" + "".join(stated)
-
-
 class _Fields:
     def __init__(self, text: str) -> None:
         if not text.lstrip().upper().startswith("ENVI"):

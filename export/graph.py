@@ -1,6 +1,6 @@
 """An ONNX graph as a list of nodes and a dictionary of weights, which is easy to rewrite."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -10,7 +10,8 @@ import onnxruntime
 from onnx import NodeProto as Node
 from onnx import helper, numpy_helper
 
-IR_VERSION = 8  # that of opset 17, which old runtimes on a Jetson also read
+OPSET = 17  # the highest that TensorRT 8.6 reads
+IR_VERSION = 8  # that of this opset, which old runtimes on a Jetson also read
 RUNTIME_DOMAIN = "com.microsoft"  # ONNX Runtime's own operators
 
 Tensors = dict[str, np.ndarray]
@@ -83,12 +84,7 @@ class Graph:
             [onnx.ValueInfoProto(name=name) for name in outputs] or [self.output],
             [numpy_helper.from_array(self.weights[name], name) for name in read],
         )
-        versions = {"": 17, RUNTIME_DOMAIN: 1, **self.opsets}
-        domains = sorted({"", *(node.domain for node in nodes)})
-        opsets = [helper.make_opsetid(domain, versions[domain]) for domain in domains]
-        return helper.make_model(
-            graph, opset_imports=opsets, ir_version=IR_VERSION
-        ).SerializeToString()
+        return _serialized(graph, self.opsets)
 
     def tracer(self, tensors: Iterable[str], start: str = "") -> Callable[[np.ndarray], Tensors]:
         """Gives a function from the graph's input, or the tensor `start`, to these tensors."""
@@ -112,6 +108,25 @@ class Graph:
         names = list(tensors)
         values = self.tracer(names)(batch)
         return {name: values[name].shape for name in names}
+
+
+def batched_model(
+    nodes: Sequence[Node], constants: Tensors, row_shape: Sequence[int], width: int
+) -> bytes:
+    """From float rows named `input` to rows of `width` named `output`."""
+    given, result = (
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", *shape])]
+        for name, shape in (("input", row_shape), ("output", [width]))
+    )
+    held = [numpy_helper.from_array(value, name) for name, value in constants.items()]
+    return _serialized(helper.make_graph(nodes, "herbscreen", given, result, held), {})
+
+
+def _serialized(graph: onnx.GraphProto, stated: Mapping[str, int]) -> bytes:
+    versions = {"": OPSET, **stated}
+    domains = sorted({"", *(node.domain for node in graph.node)})
+    opsets = [helper.make_opsetid(domain, versions.get(domain, 1)) for domain in domains]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION).SerializeToString()
 
 
 def needed_for(tensors: Iterable[str], nodes: Sequence[Node]) -> list[Node]:

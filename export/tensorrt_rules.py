@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from onnx import TensorProto
 
-from export.graph import Graph, Node, attributes
+from export.graph import OPSET, Graph, Node, attributes
 
-HIGHEST_OPSET = 17  # TensorRT 8.6
 # What 8.6, 10 and 11 all build, less loops, recurrence and shapes that depend on values.
 OPERATORS = frozenset(
     """
@@ -33,8 +32,8 @@ def violations(serialized: bytes) -> list[str]:
 
 
 def _whole(graph: Graph) -> Iterator[str]:
-    if graph.opsets.get("", 0) > HIGHEST_OPSET:
-        yield f"its opset is above {HIGHEST_OPSET}"
+    if graph.opsets.get("", 0) > OPSET:
+        yield f"its opset is above {OPSET}"
     described = graph.input.type.tensor_type
     if not all(axis.dim_value for axis in described.shape.dim[1:]):
         yield "its input has a free axis besides the batch"

@@ -1,7 +1,7 @@
 """The report that `edge-cli evaluate` writes for a herb or leaf model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -74,6 +74,18 @@ def identity_report(model: Model, judged: Sequence[Judged]) -> Report:
     }
     title = f"{design.assay.capitalize()} model {model.bundle.id} ({design.arch})"
     return Report(title, headlines, sections, figures)
+
+
+def with_caveats(report: Report, unreadable: int, trained_on: int) -> Report:
+    lines = {
+        f"{trained_on} of these samples trained the model, so the figures flatter it.": trained_on,
+        f"{unreadable} photos could not be read, and are left out.": unreadable,
+    }
+    return replace(
+        report,
+        headlines=[*(line for line, count in lines.items() if count), *report.headlines],
+        figures={**report.figures, "unreadable": unreadable, "trained_on": trained_on},
+    )
 
 
 def _row(figures: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,7 @@ import torch
 
 from drivers.errors import HerbscreenError
 from edge.inference.onnx_runtime import OnnxRunner
-
-OPSET = 17  # the highest that TensorRT 8.6 reads
+from export.graph import OPSET
 
 
 def to_onnx(

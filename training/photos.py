@@ -1,6 +1,5 @@
 """A folder of photos: one sub-folder for each class, and in it optionally one for each lot."""
 
-import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,11 +11,7 @@ from edge.assays.identity.ids import check_id
 from edge.assays.identity.photos import Photo, PhotoSet, read_photos
 from edge.assays.identity.references import NEGATIVE
 from edge.cli.output import printable
-from training.progress import progress_bar
-
-
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+from training.progress import note, progress_bar
 
 
 def list_photos(folder: Path) -> tuple[tuple[str, ...], list[Photo]]:

@@ -1,11 +1,18 @@
-"""Progress on standard error."""
+"""Progress and notes on standard error."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
+
+from edge.cli.output import printable
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
 
 
 @contextmanager

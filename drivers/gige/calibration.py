@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from drivers.config import GigeScannerConfig
-from drivers.envi import is_header
+from drivers.envi_files import is_header
 from drivers.envi_header import read_header
 from drivers.errors import UnreadableError
 from drivers.folders import read_limited

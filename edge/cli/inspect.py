@@ -8,7 +8,8 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from drivers.envi import Cube, is_cube, open_cube, own_references
+from drivers.envi import Cube, open_cube, own_references
+from drivers.envi_files import is_cube
 from drivers.errors import ConfigError, UnreadableError
 from drivers.photos import is_photo, read_photo
 from drivers.tables import is_table, read_table

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from drivers.envi import is_cube
+from drivers.envi_files import is_cube
 from drivers.errors import ConfigError
 from edge.assays.powder.assay import PowderAssay
 from edge.assays.powder.files import Judged, judge_file

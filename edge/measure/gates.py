@@ -18,7 +18,7 @@ _NOISE_SLOPE = 2.0  # what is left of a camera's noise after smoothing
 def check_frame(rgb: np.ndarray, live: bool, settled_on: CameraReference | None = None) -> None:
     """Takes the frame as captured. Exposure and colour are not judged in recordings."""
     goods = settled_on.without_strip(rgb) if settled_on else rgb
-    small = shrink(goods, _WORKING_SIDE)
+    small = thumbnail(goods, _WORKING_SIDE)
     if live:
         _check_exposure(small)
         if settled_on:
@@ -33,7 +33,7 @@ def check_frame(rgb: np.ndarray, live: bool, settled_on: CameraReference | None 
     )
 
 
-def shrink(rgb: np.ndarray, side: int) -> np.ndarray:
+def thumbnail(rgb: np.ndarray, side: int) -> np.ndarray:
     """By a whole factor, which is quick, to at most `side`."""
     factor = -(-max(rgb.shape[:2]) // side)
     if factor == 1 or min(rgb.shape[:2]) < factor:

@@ -37,7 +37,7 @@ class Leaf:
 
 
 def find_leaf(rgb: np.ndarray) -> Leaf:
-    small = shrink(rgb, SEARCH_SIDE / max(rgb.shape))
+    small = scale_down(rgb, SEARCH_SIDE / max(rgb.shape))
     background, standing_out, threshold = _against_background(small)
     if (spread := spread_sheet(small, background, standing_out > threshold)) is not None:
         small = spread
@@ -50,7 +50,7 @@ def find_leaf(rgb: np.ndarray) -> Leaf:
     return Leaf(mask, background, threshold, _fault(mask, len(objects)))
 
 
-def shrink(rgb: np.ndarray, scale: float) -> np.ndarray:
+def scale_down(rgb: np.ndarray, scale: float) -> np.ndarray:
     """Averages, and never enlarges. Halving first is several times faster than one step."""
     height, width = (max(1, round(side * scale)) for side in rgb.shape[:2])
     while rgb.shape[0] >= 2 * height and rgb.shape[1] >= 2 * width:

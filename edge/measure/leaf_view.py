@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.measure.leaf import Leaf, fill_spots, shrink
+from edge.measure.leaf import Leaf, fill_spots, scale_down
 from edge.measure.leaf_background import contrast
 
 BACKDROP = 235
@@ -33,7 +33,7 @@ def cut_out(
     """
     placing = _placing(leaf.mask, side, stretch)
     zoom = np.linalg.norm(placing[:, :2], axis=1).max() * max(leaf.mask.shape) / max(rgb.shape)
-    source = shrink(rgb, 1.5 * zoom)
+    source = scale_down(rgb, 1.5 * zoom)
 
     def warp(image: np.ndarray, outside: int = cv2.BORDER_REPLICATE) -> np.ndarray:
         ratio = np.divide(leaf.mask.shape[::-1], image.shape[1::-1])

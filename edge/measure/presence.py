@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge.measure.gates import is_empty, middle, shrink
+from edge.measure.gates import is_empty, middle, thumbnail
 
 _WORKING_SIDE = 160
 _MOVED_LEVELS = 12
@@ -17,7 +17,7 @@ class TrayDetector:
 
     def see(self, rgb: np.ndarray) -> bool:
         """True once for each tray that comes to rest after the view was empty."""
-        view, last = shrink(rgb, _WORKING_SIDE).copy(), self._last
+        view, last = thumbnail(rgb, _WORKING_SIDE).copy(), self._last
         self._last = view
         if is_empty(view):
             self._armed = True

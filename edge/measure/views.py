@@ -56,3 +56,10 @@ def is_large(rgb: np.ndarray, side: int) -> bool:
 def decode_side(side: int) -> int:
     """The shorter side beyond which no view gains anything."""
     return TILE_ROWS * side
+
+
+def encode_view(view: np.ndarray) -> bytes:
+    """Colour keeps its full resolution, so that a stored view scores as a live one does."""
+    options = [cv2.IMWRITE_JPEG_QUALITY, 94]
+    options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    return cv2.imencode(".jpg", cv2.cvtColor(view, cv2.COLOR_RGB2BGR), options)[1].tobytes()

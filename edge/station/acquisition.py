@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from drivers.envi import CubeWriter, open_cube, own_references
+from drivers.envi import open_cube, own_references
+from drivers.envi_files import REFERENCE_PREFIXES
+from drivers.envi_writer import CubeWriter
 from drivers.errors import ConfigError, UnreadableError
 from drivers.instruments import ScanSettings
 from drivers.photos import encode_jpeg, read_photo
@@ -149,6 +151,6 @@ def _write_references(cube: Path, reference: ScanReference, settings: ScanSettin
     white = reference.dark + np.where(
         reference.bad, 0, reference.signal / reference.tile_reflectance
     )
-    for prefix, counts in (("WHITEREF_", white), ("DARKREF_", reference.dark)):
+    for prefix, counts in zip(REFERENCE_PREFIXES, (white, reference.dark), strict=True):
         with CubeWriter(cube.with_name(prefix + cube.name), settings) as writer:
             writer.write(counts[np.newaxis].astype(np.float32))

@@ -10,10 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from drivers.envi_files import REFERENCE_PREFIXES
 from drivers.errors import ConfigError
 from drivers.folders import visible_files
 from edge.assays.identity.ids import check_id
-from edge.assays.identity.photos import SIMULATED
+from edge.assays.origin import SIMULATED
 from edge.inference.method import AssayName
 from edge.station.cells import as_text
 from edge.station.refusal import RefusalError
@@ -119,7 +120,7 @@ class Collection:
         kept = [row for row in rows if row.get(FILE_COLUMNS[self.assay]) != name]
         if len(kept) < len(rows):
             self._write(kept)
-        for prefix in ("", "WHITEREF_", "DARKREF_"):
+        for prefix in ("", *REFERENCE_PREFIXES):
             for part in path.parent.glob(f"{prefix}{path.stem}.*"):
                 part.unlink()
         # To `train`, an empty folder would be a herb without photos.

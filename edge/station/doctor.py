@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from drivers.envi import find_captures
+from drivers.envi_files import find_captures
 from drivers.errors import ConfigError, HerbscreenError
 from drivers.gige.device import SOCKET_BUFFER_BYTES
 from drivers.sim.bench import Bench

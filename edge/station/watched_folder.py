@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from drivers.envi import REFERENCE_PREFIXES, data_files, find_captures, open_cube
+from drivers.envi import open_cube
+from drivers.envi_files import REFERENCE_PREFIXES, data_files, find_captures
 from drivers.errors import UnreadableError
 from edge.records.database import Database
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from drivers.errors import UnreadableError
 from drivers.photos import encode_jpeg, read_photo
 from edge.assays.powder.evidence import COLOURS, ODD
-from edge.measure.gates import shrink
+from edge.measure.gates import thumbnail
 from edge.result import Result, Similar
 from edge.station.capture import PHOTO
 from edge.web.gallery import Gallery
@@ -51,7 +51,7 @@ def picture_of(files: Files, side: int) -> str | None:
 
 def small_photo(path: Path, side: int) -> str | None:
     with suppress(UnreadableError):
-        return _data_url(encode_jpeg(shrink(read_photo(path, side // 2), side), 80))
+        return _data_url(encode_jpeg(thumbnail(read_photo(path, side // 2), side), 80))
     return None
 
 

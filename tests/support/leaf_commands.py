@@ -6,7 +6,7 @@ from functools import cache
 from typer.testing import CliRunner
 
 from drivers.sim.trays import LEAVES, LeafTray
-from edge.assays.identity.photos import SIMULATED
+from edge.assays.origin import SIMULATED
 from edge.cli.main import app
 from training.leaf.simulation import SimulatedLeaves
 

@@ -15,10 +15,10 @@ from edge.assays.identity.retrieval import Index
 from edge.cli.output import printable
 from edge.inference.model import Model
 from training.evaluate import Request
-from training.identity_report import identity_report
+from training.identity_report import identity_report, with_caveats
 from training.identity_scores import Judged
-from training.photos import list_negatives, list_photos, note
-from training.progress import progress_bar
+from training.photos import list_negatives, list_photos
+from training.progress import note, progress_bar
 from training.report import Report, Section
 
 DEPTHS = (5, 10, 15, 20)
@@ -46,11 +46,8 @@ def evaluate(model: Model, request: Request) -> Report:
         np.stack([each.place for each in known]), np.array([each.judged.truth for each in known])
     )
     unreadable, trained_on = len(listed) - len(seen), sum(each.trained_on for each in seen)
-    lines = {
-        f"{trained_on} of these photos trained the model, so the figures flatter it.": trained_on,
-        f"{unreadable} photos could not be read, and are left out.": unreadable,
-    }
-    headlines = [*(line for line, count in lines.items() if count), *report.headlines]
+    report = with_caveats(report, unreadable, trained_on)
+    headlines = list(report.headlines)
     if precision:
         headlines.append(f"Precision at 5 among these photos: {precision[5]:.1%}")
     retrieval = Section(
@@ -58,12 +55,11 @@ def evaluate(model: Model, request: Request) -> Report:
         "Each photo searches the others. Precision is the share of the nearest that show its herb.",
         [{"nearest": depth, "precision": value} for depth, value in precision.items()],
     )
-    figures = {"precision_at": precision, "unreadable": unreadable, "trained_on": trained_on}
     return replace(
         report,
         headlines=headlines,
         sections=[*report.sections[:-1], retrieval, report.sections[-1]],
-        figures={**report.figures, **figures},
+        figures={**report.figures, "precision_at": precision},
     )
 
 

@@ -12,9 +12,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from drivers.photos import read_photo
+from edge.measure.views import CENTRE_SHARE
 from training.herb.loop import Stage
 
-CROP_SHARE = 224 / 256
 TRIPLET_MARGIN = 5.0
 
 
@@ -32,7 +32,7 @@ class Lessons:
 
     def _crop(self, rgb: np.ndarray, random: np.random.Generator, turn: bool) -> np.ndarray:
         """A random 224 of 256; with `turn`, also a random quarter turn and flip."""
-        span = round(min(rgb.shape[:2]) * CROP_SHARE)
+        span = round(min(rgb.shape[:2]) * CENTRE_SHARE)
         top, left = (random.integers(length - span + 1) for length in rgb.shape[:2])
         crop = rgb[top : top + span, left : left + span]
         crop = cv2.resize(crop, (self.side, self.side), interpolation=cv2.INTER_AREA)

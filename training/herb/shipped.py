@@ -21,7 +21,8 @@ from training.herb.fitting import contract, fit_herbs, photo_graph
 from training.herb.networks.base import Normalise, timm_network
 from training.herb.options import Arch, Options
 from training.herb.simulation import SimulatedCameras
-from training.photos import list_photos, note, read_photo_set
+from training.photos import list_photos, read_photo_set
+from training.progress import note
 
 DEMO_SIDE = 96
 DEMO_LOTS = range(1000, 1048)

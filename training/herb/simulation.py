@@ -8,9 +8,9 @@ from drivers.sim.config import BenchConfig
 from drivers.sim.faults import Faults
 from drivers.sim.trays import Tray, WhiteTile
 from edge.measure.balance import make_camera_reference
+from edge.station.acquisition import JPEG_QUALITY
 
 FRAME_SIZES = ((320, 240), (640, 480))
-STATION_JPEG_QUALITY = 95
 
 
 class SimulatedCameras:
@@ -32,4 +32,4 @@ class SimulatedCameras:
         bench, reference = self._stations[station % len(self._stations)]
         bench.faults = faults or Faults()
         bench.place(tray)
-        return encode_jpeg(reference.apply(bench.camera().capture().rgb), STATION_JPEG_QUALITY)
+        return encode_jpeg(reference.apply(bench.camera().capture().rgb), JPEG_QUALITY)

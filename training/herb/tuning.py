@@ -19,7 +19,7 @@ from training.herb.networks import backbone, mspyranet, vgg
 from training.herb.networks.base import Classifier, Normalise
 from training.herb.networks.textured import Textured
 from training.herb.options import Arch, Branch, Options
-from training.photos import note
+from training.progress import note
 
 NOT_PART_OF_THE_JOB = ("negatives", "minutes", "checkpoint")
 MOST_VIEWS = 2000

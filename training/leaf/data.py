@@ -12,8 +12,8 @@ from edge.assays.leaf.readings import Readings
 from edge.assays.leaf.senses import Senses
 from edge.assays.leaf.specimens import Specimen, table_specimens, with_readings
 from edge.verdict import GateError
-from training.photos import list_photos, note
-from training.progress import progress_bar
+from training.photos import list_photos
+from training.progress import note, progress_bar
 
 SHOWN_PROBLEMS = 20
 

@@ -17,12 +17,12 @@ from edge.inference.model import Model
 from edge.reasons.leaf import NO_READING
 from edge.verdict import GateError
 from training.evaluate import Request
-from training.identity_report import identity_report
+from training.identity_report import identity_report, with_caveats
 from training.identity_scores import Judged
 from training.leaf.comparison import FOLDS, can_cross_validate, cross_validate, learners
 from training.leaf.data import list_leaves, species_of
-from training.photos import list_negatives, note
-from training.progress import progress_bar
+from training.photos import list_negatives
+from training.progress import note, progress_bar
 from training.report import Report, Section
 
 
@@ -45,7 +45,7 @@ def evaluate(model: Model, request: Request) -> Report:
     ]
     if not any(each.truth for each in judged):
         raise ConfigError(f"{request.data} has no usable leaf of {', '.join(ids)}.")
-    report = _with_counts(
+    report = with_caveats(
         identity_report(model, judged),
         unreadable=len(labelled) + len(unknown) - len(observed),
         trained_on=_count_trained_on(assay, [observation for _, observation in observed]),
@@ -110,18 +110,6 @@ def _count_trained_on(assay: LeafAssay, observed: Sequence[Observation]) -> int:
     references = set(map(bytes, bundle.examples()["seen" if senses.camera else "bands"]))
     stored = (as_stored(senses, leaf.seen) if senses.camera else leaf.bands for leaf in observed)
     return sum(bytes(each) in references for each in stored)
-
-
-def _with_counts(report: Report, unreadable: int, trained_on: int) -> Report:
-    lines = {
-        f"{trained_on} of these leaves trained the model, so the figures flatter it.": trained_on,
-        f"{unreadable} photos could not be read, and are left out.": unreadable,
-    }
-    return replace(
-        report,
-        headlines=[*(line for line, count in lines.items() if count), *report.headlines],
-        figures={**report.figures, "unreadable": unreadable, "trained_on": trained_on},
-    )
 
 
 def _with_comparison(report: Report, senses: Senses, labelled: Sequence[Specimen]) -> Report:

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from drivers.errors import ConfigError
-from edge.assays.identity.photos import is_simulated
 from edge.assays.leaf.examples import make_examples
 from edge.assays.leaf.readings import Readings
 from edge.assays.leaf.senses import Senses
+from edge.assays.origin import is_simulated
 from edge.inference.method import Arrays, Design, Trained
 from edge.measure.leaf_texture import FEATURE_NAMES
 from training.leaf.classifiers import ClassifierName, RegionVote

@@ -2,18 +2,17 @@
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper, numpy_helper
 from skl2onnx import to_onnx
 
 from edge.measure.leaf_texture import FEATURE_NAMES
+from export.graph import OPSET, batched_model
 from training.leaf.classifiers import RegionVote
-
-OPSET, IR_VERSION = 17, 8
 
 
 def bands_graph(bands: int) -> bytes:
     """Passes a reading through: a model of readings alone is all head."""
-    return _model([helper.make_node("Identity", ["input"], ["output"])], {}, [bands], bands)
+    return batched_model([helper.make_node("Identity", ["input"], ["output"])], {}, [bands], bands)
 
 
 def texture_graph(vote: RegionVote, features: np.ndarray) -> bytes:
@@ -47,7 +46,7 @@ def texture_graph(vote: RegionVote, features: np.ndarray) -> bytes:
     ]
     constants |= {held.name: numpy_helper.to_array(held) for held in classifier.graph.initializer}
     width = len(vote.classifier.classes_) + len(FEATURE_NAMES)
-    return _model(nodes, constants, list(features.shape[1:]), width)
+    return batched_model(nodes, constants, list(features.shape[1:]), width)
 
 
 def _classifier_graph(vote: RegionVote) -> onnx.ModelProto:
@@ -61,20 +60,3 @@ def _classifier_graph(vote: RegionVote) -> onnx.ModelProto:
     )
     pruned = onnx.utils.Extractor(model).extract_model(["X"], ["probabilities"])
     return onnx.compose.add_prefix(pruned, "classifier_")
-
-
-def _model(
-    nodes: list[onnx.NodeProto], constants: dict[str, np.ndarray], shape: list[int], width: int
-) -> bytes:
-    graph = helper.make_graph(
-        nodes,
-        "leaf",
-        [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["batch", *shape])],
-        [helper.make_tensor_value_info("output", TensorProto.FLOAT, ["batch", width])],
-        [numpy_helper.from_array(value, name) for name, value in constants.items()],
-    )
-    opsets = [
-        helper.make_opsetid(domain, 1 if domain else OPSET)
-        for domain in sorted({node.domain for node in nodes})
-    ]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION).SerializeToString()

@@ -10,8 +10,8 @@ from drivers.instruments import MSR5_BANDS_NM
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
 from drivers.sim.trays import TILE_REFLECTANCE, Dark, LeafTray, Tray, WhiteTile
-from edge.assays.identity.photos import SIMULATED
 from edge.assays.leaf.assay import Spectrum
+from edge.assays.origin import SIMULATED
 from edge.measure.radiometry import make_radiometer_reference
 from training.herb.simulation import SimulatedCameras
 

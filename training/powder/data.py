@@ -1,21 +1,18 @@
 """Reads a table of spectra, or of ENVI captures, as a training set."""
 
-import sys
-from pathlib import Path
-
 import numpy as np
 
 from drivers.errors import ConfigError, HerbscreenError, UnreadableError
 from drivers.tables import Table
+from edge.assays.origin import is_simulated, is_simulated_table
 from edge.assays.powder.files import CAPTURE, listed_captures
 from edge.assays.powder.region import find_powder
 from edge.assays.powder.spectra import resample
 from training.powder.labels import group_names, groups_of
 from training.powder.samples import Samples
-from training.progress import progress_bar
+from training.progress import note, progress_bar
 
 NOISY_END = 1 / 16  # of a scanner's range, at each end: 950-1650 nm is left of 900-1700
-NOT_SIMULATED = {"", "0", "false", "no"}
 
 
 def read_samples(table: Table, truth: np.ndarray, group: str | None = None) -> Samples:
@@ -34,7 +31,7 @@ def read_samples(table: Table, truth: np.ndarray, group: str | None = None) -> S
             f"{table.path} has neither columns headed by wavelengths nor a `{CAPTURE}` column."
         )
     if len(rows) < len(table):
-        print(f"Rows left out, with no true value: {len(table) - len(rows)}.", file=sys.stderr)
+        note(f"Rows left out, with no true value: {len(table) - len(rows)}.")
     groups, simulated = groups_of(names, spectra), _simulated(table)
     return Samples(wavelength_nm, spectra.astype(np.float32), truth[rows], groups, simulated)
 
@@ -65,10 +62,5 @@ def _mean_spectra(table: Table, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _simulated(table: Table) -> bool:
-    folders: set[Path] = {table.path.parent}
-    if CAPTURE in table.columns:
-        folders |= {each.path.parent for each in listed_captures(table) if each.path}
-    flags = table.text("simulated") if "simulated" in table.columns else []
-    return any(flag.casefold() not in NOT_SIMULATED for flag in flags) or any(
-        (folder / "SIMULATED").exists() for folder in folders
-    )
+    captures = (each.path for each in listed_captures(table) if each.path)
+    return is_simulated_table(table) or is_simulated(captures)

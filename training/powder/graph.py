@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from edge.inference.onnx_runtime import OnnxRunner
+from export.graph import batched_model
 from training.powder.preprocessing import DARKEST, View
 
-OPSETS = {"": 17, "ai.onnx.ml": 1}
-IR_VERSION = 8
 BATCH = 512
 
 
@@ -38,7 +37,7 @@ class Graph:
     def __init__(self, bands: int, dtype: type[np.floating]) -> None:
         self._bands, self._dtype = bands, dtype
         self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._constants: dict[str, np.ndarray] = {}
         self._views: dict[View, str] = {}
         self._input = (
             "input" if dtype is np.float32 else self.op("Cast", "input", to=TensorProto.DOUBLE)
@@ -75,22 +74,12 @@ class Graph:
         if self._dtype is not np.float32:
             result = self.op("Cast", result, to=TensorProto.FLOAT)
         nodes = [*self._nodes, helper.make_node("Identity", [result], ["output"], "output")]
-        graph = helper.make_graph(
-            nodes,
-            "powder",
-            [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["batch", self._bands])],
-            [helper.make_tensor_value_info("output", TensorProto.FLOAT, ["batch", 1])],
-            self._constants,
-        )
-        domains = sorted({node.domain for node in nodes})
-        opsets = [helper.make_opsetid(domain, OPSETS[domain]) for domain in domains]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
-        return Fitted(model.SerializeToString(), recipe)
+        return Fitted(batched_model(nodes, self._constants, [self._bands], 1), recipe)
 
     def _row_mean(self, values: str) -> str:
         return self.op("ReduceMean", values, axes=[1])
 
     def _constant(self, values: np.ndarray | float) -> str:
         name = f"constant_{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(np.asarray(values, self._dtype), name))
+        self._constants[name] = np.asarray(values, self._dtype)
         return name

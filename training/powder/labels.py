@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from drivers.errors import ConfigError, UnreadableError
 from drivers.tables import Table
+from edge.assays.groups import join, links
 
 MASSES = ("genuine_g", "adulterant_g")
 GROUP = "group_id"
@@ -116,15 +115,8 @@ def group_names(table: Table, column: str | None, rows: np.ndarray) -> list[str]
 
 def groups_of(names: list[str], spectra: np.ndarray) -> np.ndarray:
     """Rows that share a name or a spectrum, directly or through others, are one group."""
-    first: dict[str | bytes, int] = {}
-    links = [
-        (row, first.setdefault(key, row))
-        for row, (name, spectrum) in enumerate(zip(names, spectra, strict=True))
-        for key in (name, spectrum.tobytes())
-        if key
-    ]
-    linked = coo_array((np.ones(len(links)), tuple(np.array(links).T)), (len(names), len(names)))
-    return connected_components(linked, directed=False)[1]
+    named = links([name or row for row, name in enumerate(names)])
+    return join(len(names), [*named, *links([spectrum.tobytes() for spectrum in spectra])])
 
 
 def require_column(table: Table, column: str) -> None:

@@ -5,16 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from edge.assays.herb.tiles import TileCheck
-from edge.assays.identity.head import Identity
+from edge.assays.identity.head import Identity, unit
 from edge.inference.model import Model
 from edge.measure.views import decode_side, is_large, tile_grid, tile_views, whole_view
 from edge.reasons.identity import IDENTITY_CONFIRMED, MIXED_MATERIAL
 from edge.result import Finding
-
-
-def unit(outputs: np.ndarray) -> np.ndarray:
-    """A network's outputs as features: only their direction counts."""
-    return outputs / np.maximum(np.linalg.norm(outputs, axis=-1, keepdims=True), 1e-12)
 
 
 class HerbAssay:

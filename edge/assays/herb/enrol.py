@@ -9,12 +9,14 @@ import numpy as np
 
 from drivers.errors import UnreadableError
 from drivers.photos import read_photo
+from edge.assays.groups import join, links
 from edge.assays.herb.examples import concatenate, encode_whole_view, make_examples
 from edge.assays.herb.method import METHOD
-from edge.assays.identity.copies import Corners, find_copies, join, links
+from edge.assays.identity.copies import Corners, find_copies
 from edge.assays.identity.ids import check_id
-from edge.assays.identity.photos import is_simulated, list_new_photos, read_photos
+from edge.assays.identity.photos import list_new_photos, read_photos
 from edge.assays.identity.summary import Enrolment, enrolment
+from edge.assays.origin import is_simulated
 from edge.inference.blobs import unpack
 from edge.inference.bundle import Bundle, require_free
 from edge.inference.method import Arrays

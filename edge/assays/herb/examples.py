@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from drivers.photos import read_photo
@@ -13,18 +12,11 @@ from edge.assays.identity.ridge_fit import choose_anchors
 from edge.inference.blobs import pack, unpack
 from edge.inference.bundle import Bundle
 from edge.inference.method import Arrays
-from edge.measure.views import decode_side, tile_views, whole_view
+from edge.measure.views import decode_side, encode_view, tile_views, whole_view
 from edge.storage import from_npz, to_npz
 
 TILED_PHOTOS = 80  # their tiles, about 12 each, set the tile limits
 THUMBNAILS = "thumbnails.npz"  # an attachment, for a bundle that keeps no examples
-
-
-def encode_view(view: np.ndarray) -> bytes:
-    """Colour keeps its full resolution, so that a stored view scores as a live one does."""
-    options = [cv2.IMWRITE_JPEG_QUALITY, 94]
-    options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-    return cv2.imencode(".jpg", cv2.cvtColor(view, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
 def encode_whole_view(side: int, rgb: np.ndarray) -> bytes:

@@ -6,10 +6,9 @@ import numpy as np
 
 from drivers.photos import read_photo
 from edge.assays.herb import tiles
-from edge.assays.herb.assay import unit
 from edge.assays.herb.examples import select
 from edge.assays.identity.fit import fit_identity
-from edge.assays.identity.head import Identity
+from edge.assays.identity.head import Identity, unit
 from edge.assays.identity.references import References
 from edge.assays.identity.ridge_fit import Kernel, RidgeFit, choose_anchors
 from edge.inference.blobs import unpack

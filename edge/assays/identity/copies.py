@@ -1,15 +1,14 @@
 """Finds photos that are crops or edits of one another, by matching their corners."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import product
 
 import cv2
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
+from edge.assays.groups import join, links
 from edge.measure.views import resize, shrink
 
 SIDE = 256
@@ -120,16 +119,3 @@ def _alike(first: np.ndarray, second: np.ndarray, mapping: np.ndarray) -> bool:
 def _detail(grey: np.ndarray) -> np.ndarray:
     levels = grey.astype(np.float32)
     return cv2.blur(levels, (3, 3)) - cv2.blur(levels, (15, 15))
-
-
-def links(keys: Sequence[object]) -> list[tuple[int, int]]:
-    """Pairs that link all rows with the same key."""
-    first: dict[object, int] = {}
-    return [(first.setdefault(key, row), row) for row, key in enumerate(keys)]
-
-
-def join(count: int, pairs: Iterable[tuple[int, int]]) -> np.ndarray:
-    """A group number for each of `count` items, shared by those that any chain of pairs links."""
-    links = np.array(list(pairs), int).reshape(-1, 2)
-    graph = coo_array((np.ones(len(links)), (links[:, 0], links[:, 1])), shape=(count, count))
-    return connected_components(graph, directed=False)[1]

@@ -15,6 +15,11 @@ from edge.result import Candidate, Figures, Finding, Similar
 from edge.verdict import Reason, Verdict
 
 
+def unit(outputs: np.ndarray) -> np.ndarray:
+    """A network's outputs as features: only their direction counts."""
+    return outputs / np.maximum(np.linalg.norm(outputs, axis=-1, keepdims=True), 1e-12)
+
+
 class Identity:
     def __init__(self, head: Head, ids: Sequence[str]) -> None:
         self.ids = tuple(ids)

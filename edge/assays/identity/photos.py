@@ -1,7 +1,7 @@
 """Labelled photos, read once for training or enrolment and grouped by copy and by lot."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import sha256
@@ -11,10 +11,9 @@ import numpy as np
 
 from drivers.errors import ConfigError, UnreadableError
 from drivers.photos import find_photos, read_photo
-from edge.assays.identity.copies import Corners, find_copies, join, links
+from edge.assays.groups import join, links
+from edge.assays.identity.copies import Corners, find_copies
 from edge.assays.identity.references import References
-
-SIMULATED = "SIMULATED"  # a file that marks a folder of photos from the simulated bench
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,6 @@ class PhotoSet:
     short_sides: np.ndarray
     digest: str  # of every photo's label and pixels
     unreadable: list[str]
-
-
-def is_simulated(paths: Iterable[Path]) -> bool:
-    folders = {folder for path in paths for folder in path.resolve().parents[:3]}
-    return any((folder / SIMULATED).is_file() for folder in folders)
 
 
 def list_new_photos(herb: str, label: int, given: Sequence[Path], taken: set[str]) -> list[Photo]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from drivers.errors import ConfigError, UnreadableError
 from edge.assays.identity.ids import check_id
-from edge.assays.identity.photos import Photo, is_simulated, list_new_photos
+from edge.assays.identity.photos import Photo, list_new_photos
 from edge.assays.identity.summary import Enrolment, enrolment
 from edge.assays.leaf.examples import make_examples, measure_all, with_copies_joined
 from edge.assays.leaf.method import METHOD
 from edge.assays.leaf.readings import Readings, readings_for
 from edge.assays.leaf.senses import Senses
 from edge.assays.leaf.specimens import Specimen, table_specimens, with_readings
+from edge.assays.origin import is_simulated
 from edge.inference.bundle import Bundle, require_free
 from edge.inference.method import Arrays
 from edge.inference.refit import extend_bundle

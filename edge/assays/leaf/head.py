@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge.assays.herb.assay import unit
-from edge.assays.identity.head import Identity
+from edge.assays.identity.head import Identity, unit
 from edge.assays.leaf.senses import Senses
 from edge.inference.method import Answers, Arrays, Design, Head
 from edge.reasons.identity import IDENTITY_UNCERTAIN, UNKNOWN_MATERIAL

@@ -10,8 +10,8 @@ import numpy as np
 
 from drivers.errors import ConfigError
 from drivers.tables import read_table
-from edge.assays.identity.photos import is_simulated
 from edge.assays.leaf.senses import Senses
+from edge.assays.origin import is_simulated_table
 from edge.reasons.leaf import NO_READING
 from edge.reasons.measure import TOO_LITTLE_LIGHT
 from edge.reasons.station import UNREADABLE
@@ -19,7 +19,6 @@ from edge.verdict import GateError
 
 LEAST_PERCENT = 5.0  # a row that goes above this is in percent
 LEAST_IRRADIANCE = 300  # W/m2, below which CROPSCAN calls a reading unusable
-NOT_SIMULATED = {"", "0", "no", "false"}
 
 
 class Readings:
@@ -39,8 +38,7 @@ class Readings:
 
     @property
     def simulated(self) -> bool:
-        marks = {cell.casefold() for cell in self.column("simulated")}
-        return bool(marks - NOT_SIMULATED) or is_simulated([self.path])
+        return is_simulated_table(self.table)
 
     def require_bands(self, senses: Senses) -> None:
         try:

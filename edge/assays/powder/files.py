@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from drivers.envi import is_cube
+from drivers.envi_files import is_cube
 from drivers.errors import UnreadableError
 from drivers.tables import Table, read_table
 from edge.assays.powder.assay import PowderAssay

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from drivers.photos import encode_jpeg
-from edge.measure.gates import is_empty, shrink
+from edge.measure.gates import is_empty, thumbnail
 from edge.records.history import Search, Seq
 from edge.station.declaration import Declaration
 from edge.station.lots_state import LotState, sack_number
@@ -79,7 +79,7 @@ def view(visit: Visit) -> Response:
     frame = visit.station.look()
     if frame is None:
         return Response(status_code=204)
-    small = shrink(frame, VIEW_SIDE)
+    small = thumbnail(frame, VIEW_SIDE)
     tray = {"X-Tray": "absent" if is_empty(small) else "present"}
     return Response(encode_jpeg(small, 80), headers=tray, media_type="image/jpeg")
 

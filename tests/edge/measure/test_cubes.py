@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drivers.envi import CubeWriter
+from drivers.envi_writer import CubeWriter
 from drivers.errors import ConfigError
 from drivers.instruments import ScanSettings
 from drivers.sim.trays import Dark, PowderTray, WhiteTile

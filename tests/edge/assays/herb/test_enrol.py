@@ -8,7 +8,7 @@ from drivers.photos import read_photo
 from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.enrol import enrol
 from edge.assays.herb.examples import thumbnails
-from edge.assays.identity.photos import SIMULATED
+from edge.assays.origin import SIMULATED
 from edge.inference import SHIPPED
 from edge.inference.bundle import Bundle
 from edge.inference.model import load_model

@@ -1,0 +1,71 @@
+"""Which files make up an ENVI capture: header, data, and the references beside them."""
+
+import os
+import re
+from pathlib import Path
+
+from drivers.envi_header import read_header
+from drivers.errors import UnreadableError
+from drivers.folders import visible_files
+
+DATA_SUFFIXES = (".raw", ".img", ".dat", ".bil", ".bip", ".bsq", ".bin", ".cube", ".hyspex", ".spe")
+REFERENCE_PREFIXES = ("WHITEREF_", "DARKREF_")
+REFERENCE_NAME = re.compile(r"(white|dark|whitedark)[_ -]?ref", re.IGNORECASE)
+
+
+def is_header(path: Path) -> bool:
+    return path.suffix.lower() == ".hdr"
+
+
+def is_cube(path: Path) -> bool:
+    """By name alone. A preview or a table may share its stem with a header."""
+    path = Path(path)
+    if is_header(path) or path.suffix.lower() in DATA_SUFFIXES:
+        return True
+    return _existing(path, ".hdr") is not None
+
+
+def find_captures(folder: Path) -> list[Path]:
+    """The headers below a folder, without those of white and dark references."""
+    return [path for path in visible_files(folder, {".hdr"}) if not REFERENCE_NAME.match(path.name)]
+
+
+def sibling_references(path: Path) -> tuple[Path, Path] | None:
+    """The headers of the white and dark references that Specim's software puts beside a scan."""
+    path = Path(path)
+    header = path if is_header(path) else header_beside(path)
+    if header is None:
+        return None
+    white, dark = (header.with_name(prefix + header.name) for prefix in REFERENCE_PREFIXES)
+    return (white, dark) if white.is_file() and dark.is_file() else None
+
+
+def data_files(header: Path) -> list[Path]:
+    """The files that a header may describe: normally one."""
+    stem = header.with_suffix("")
+    found = [path for suffix in ("", *DATA_SUFFIXES) if (path := _existing(stem, suffix))]
+    return [path for path in found if header_beside(path) == header]
+
+
+def _existing(stem: Path, suffix: str) -> Path | None:
+    spellings = (f"{stem}{suffix}", f"{stem}{suffix.upper()}")
+    return next(map(Path, filter(os.path.isfile, spellings)), None)
+
+
+def header_beside(data: Path) -> Path | None:
+    return _existing(data, ".hdr") or _existing(data.parent / data.stem, ".hdr")
+
+
+def data_beside(header: Path) -> Path:
+    found = data_files(header)
+    if len(found) > 1:
+        raise UnreadableError(
+            f"{header} could describe {found[0].name} or {found[1].name}. Give the data file."
+        )
+    if not found:
+        read_header(header)  # a fault in it is the better message
+        raise UnreadableError(
+            f"{header} has no data file: expected {header.stem}, bare or with one of "
+            + ", ".join(DATA_SUFFIXES)
+        )
+    return found[0]

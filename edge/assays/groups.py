@@ -1,0 +1,20 @@
+"""Groups of related samples, which stay on one side of every split."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+
+def links(keys: Sequence[object]) -> list[tuple[int, int]]:
+    """Pairs that link all rows with the same key."""
+    first: dict[object, int] = {}
+    return [(first.setdefault(key, row), row) for row, key in enumerate(keys)]
+
+
+def join(count: int, pairs: Iterable[tuple[int, int]]) -> np.ndarray:
+    """A group number for each of `count` items, shared by those that any chain of pairs links."""
+    links = np.array(list(pairs), int).reshape(-1, 2)
+    graph = coo_array((np.ones(len(links)), (links[:, 0], links[:, 1])), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
