@@ -15,6 +15,7 @@ HEADING = re.compile(
     r"[ _.]?[(\[]?(nm|[uµμ]m|cm\^?-1|cm⁻¹)?[)\]]?",
     re.IGNORECASE,
 )
+DIGIT_RATIO = 8  # a digit too few or too many, and more than any shuffled spectrum spans
 
 
 def decimal_mark(cells: Iterable[str], default: str) -> str:
@@ -71,6 +72,21 @@ def wavelength_columns(headings: Sequence[str]) -> dict[int, float]:
     return stated | {
         position: float(nm) for position, nm in bare_as_nm.items() if nm >= SHORTEST_NM
     }
+
+
+def mistyped_band(headings: Sequence[str], first_row: Sequence[str]) -> int | None:
+    """A filled column between two bands, headed like `10O2`, `102` for 1002, or not at all."""
+    nm = wavelength_columns(headings)
+    for position, cell in enumerate(first_row):
+        if not (cell.strip() and position - 1 in nm and position + 1 in nm):
+            continue
+        if position in nm:
+            ratios = nm[position] / nm[position - 1], nm[position] / nm[position + 1]
+            if min(ratios) > DIGIT_RATIO or max(ratios) < 1 / DIGIT_RATIO:
+                return position
+        elif 2 * sum(map(str.isdigit, headings[position])) >= len(headings[position]):
+            return position
+    return None
 
 
 def _are_micrometres(values: list[float]) -> bool:

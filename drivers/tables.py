@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from drivers.errors import UnreadableError
-from drivers.table_cells import decimal_mark, parse_number, wavelength_columns
+from drivers.table_cells import decimal_mark, mistyped_band, parse_number, wavelength_columns
 from drivers.table_rows import SAMPLE_ROWS, TABLE_WIDTH_SHARE, Rows, check_size, read_rows
 from drivers.wavelengths import in_order
 
@@ -134,7 +134,13 @@ def read_table(path: Path) -> Table:
         heading_row, first_rows = sample[start], sample[start + 1 :]
         mark = decimal_mark(chain(*(row[:100] for row in first_rows)), usual_mark)
         data = (row for row in chain(first_rows, rows) if _is_data(row, heading_row))
-        return Table(path, _headings(heading_row), data, mark)
+        headings = _headings(heading_row)
+        if first_rows and (position := mistyped_band(headings, first_rows[0])):
+            raise ValueError(
+                f"column {position + 1} lies between two wavelengths, but is headed "
+                f"{headings[position]!r}. Mend the heading, or move the column out of the spectrum"
+            )
+        return Table(path, headings, data, mark)
     except UnicodeDecodeError as error:
         raise UnreadableError(f"{path} is not UTF-8 text; save it as CSV UTF-8 or .xlsx") from error
     except csv.Error as error:

@@ -198,3 +198,15 @@ def test_real_spectra_as_a_european_spreadsheet_saves_them(real_data, table_of):
     expected = np.loadtxt(path, delimiter=",", usecols=range(5, 105))
     assert np.array_equal(table.wavelength_nm, expected[0])
     assert np.array_equal(table.spectra, expected[1:])
+
+
+@pytest.mark.parametrize("typed", ["10O2", "102", "10020", "1002..5", ""])
+def test_a_mistyped_wavelength_is_refused_rather_than_dropped(table_of, typed):
+    with pytest.raises(UnreadableError, match=f"column 4 lies between .* {typed!r}"):
+        table_of(f"id,1000,1001,{typed},1003,1004,1005\na,.1,.2,.3,.4,.5,.6\n")
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("lot 2", "7"), ("", "")])
+def test_a_named_or_empty_column_may_lie_between_wavelengths(table_of, heading, cell):
+    table = table_of(f"1000,1001,{heading},1003,1004,1005\n.1,.2,{cell},.4,.5,.6\n")
+    assert table.spectra.tolist() == [[0.1, 0.2, 0.4, 0.5, 0.6]]

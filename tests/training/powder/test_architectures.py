@@ -96,6 +96,10 @@ def test_no_out_of_fold_prediction_has_seen_its_group(monkeypatch):
     assert not examples["out_of_fold"].any()
 
 
+SCATTER = np.resize([-0.1, 0.1], len(TRAINING))
+WEIGHED_AT_TWO_LEVELS = replace(TRAINING, truth=np.where(TRAINING.truth, 20 + SCATTER, 0))
+
+
 @pytest.mark.parametrize(
     ("samples", "message"),
     [
@@ -103,6 +107,7 @@ def test_no_out_of_fold_prediction_has_seen_its_group(monkeypatch):
         (replace(TRAINING, groups=TRAINING.groups % 2), "3 groups"),
         (TRAINING.select(TRAINING.truth == 0), "nothing to learn"),
         (TRAINING.select(TRAINING.truth != 20), "a third level"),
+        (WEIGHED_AT_TWO_LEVELS, "a third level"),
     ],
 )
 def test_too_little_to_learn_from_is_refused(samples, message):
