@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import torch
 from PIL import Image
+from threadpoolctl import threadpool_limits
 from timm.data import create_transform
 
 from benchmarks.timing import race
@@ -89,6 +90,7 @@ def main(model: Path) -> None:
     photos = find_photos(Path(os.environ["HERBSCREEN_DATA"], "herbs", "train"))
     accurate, goji = HerbAssay(load_model(model)), [p for p in photos if p.parent.name == "goji"]
     torch.set_num_threads(usable_cores())
+    threadpool_limits(1, "blas")  # as `identify` does; PyTorch has a BLAS of its own
     with torch.inference_mode(), TemporaryDirectory() as scratch:
         one_photo(accurate, read_photo(goji[0]))
         twelve_megapixels(accurate, read_photo(goji[0]), "goji", Path(scratch, "large.jpg"))

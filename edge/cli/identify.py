@@ -14,6 +14,7 @@ from edge.cli.options import JsonOption
 from edge.cli.output import print_results
 from edge.inference import SHIPPED
 from edge.inference.model import load_model
+from edge.inference.onnx_runtime import usable_cores
 
 ReadingsOption = Annotated[Path | None, typer.Option(help="Leaf: a table of radiometer readings.")]
 
@@ -35,7 +36,9 @@ def identify(
     if not photos and not readings:
         raise ConfigError("Give at least one photo or folder.")
     sources = list(_expanded(photos or ()))
-    loaded = load_model(model or SHIPPED / "herbs-20", backend)
+    enough_for_every_core = len(sources) >= 2 * usable_cores()
+    threads = 1 if enough_for_every_core else None
+    loaded = load_model(model or SHIPPED / "herbs-20", backend, threads=threads)
     if loaded.design.assay == "leaf":
         from edge.assays.leaf.files import judge_files as judge_leaves
 

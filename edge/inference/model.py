@@ -42,7 +42,13 @@ class Model:
         self._runner.close()
 
 
-def load_model(folder: Path | str, backend: str = "cpu", engine_cache: Path | None = None) -> Model:
+def load_model(
+    folder: Path | str,
+    backend: str = "cpu",
+    engine_cache: Path | None = None,
+    threads: int | None = None,
+) -> Model:
+    """`threads` is how many cores of the CPU one run may use. Outputs do not depend on it."""
     if backend not in get_args(Backend):
         raise ConfigError(f"The back end is one of {', '.join(get_args(Backend))}, not {backend}.")
     bundle = Bundle(folder)
@@ -58,7 +64,9 @@ def load_model(folder: Path | str, backend: str = "cpu", engine_cache: Path | No
             return Model(
                 bundle, "tensorrt", "cuda", OnnxRunner(bundle.graph("tensorrt"), cuda=True)
             )
-    return Model(bundle, "onnxruntime", "cpu", OnnxRunner(bundle.graph("onnxruntime")))
+    return Model(
+        bundle, "onnxruntime", "cpu", OnnxRunner(bundle.graph("onnxruntime"), threads=threads)
+    )
 
 
 def require_graph(bundle: Bundle, target: Target) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,22 +46,21 @@ class OnnxRunner:
         length = described.shape[0]
         self._batch = length if isinstance(length, int) else LARGEST_BATCH
         large = len(graph) >= LARGE_GRAPH_BYTES and self._batch == 1 and not cuda
-        self._spread_graph, self._threads = (graph if large and threads > 1 else b""), threads
+        self._on_one_core = OnnxRunner(graph, threads=1) if large and threads > 1 else None
+        self._threads = threads
 
     def run(self, batch: np.ndarray) -> np.ndarray:
-        if self._spread_graph and len(batch) > 1:
-            with ThreadPoolExecutor(self._threads) as cores:
-                return np.concatenate([*cores.map(self._on_one_core.run, batch[:, None])])
-        return in_chunks(
-            self._run, batch.astype(self._type, casting="same_kind", copy=False), self._batch
-        )
+        batch = batch.astype(self._type, casting="same_kind", copy=False)
+        if self._on_one_core is None:
+            return in_chunks(self._run, batch, self._batch)
+        # Views that would leave cores idle at the end get all of them, one after another.
+        spread, rest = np.split(batch[:, None], [len(batch) - len(batch) % self._threads])
+        with ThreadPoolExecutor(self._threads) as cores:
+            outputs = list(cores.map(self._on_one_core.run, spread))
+        return np.concatenate([*outputs, *map(self._run, rest)])
 
     def close(self) -> None:
         """The session goes with its last reference, so a run in another thread still ends."""
-
-    @cached_property
-    def _on_one_core(self) -> "OnnxRunner":
-        return OnnxRunner(self._spread_graph, threads=1)
 
     def _run(self, batch: np.ndarray) -> np.ndarray:
         return self._session.run(["output"], {"input": batch})[0]

@@ -1,17 +1,16 @@
 """Judges leaves from photo files, a table of readings, or both."""
 
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from drivers.errors import UnreadableError
 from drivers.photos import read_photo
-from edge.assays.leaf.assay import LeafAssay
+from edge.assays.identity.files import judge_each
+from edge.assays.leaf.assay import LeafAssay, Spectrum
 from edge.assays.leaf.readings import readings_for
 from edge.assays.leaf.senses import PHOTO_SIDE
 from edge.inference.model import Model
-from edge.reasons.station import UNREADABLE
-from edge.result import Finding, Result, conclude
+from edge.result import Finding, Result
+from edge.verdict import GateError
 
 
 def judge_files(
@@ -25,16 +24,14 @@ def judge_files(
     assay = LeafAssay(model)
     table = readings_for(assay.senses, readings, len(photos))
     sources = [str(photo) for photo in photos]
+    readings_in_order: Sequence[Spectrum | GateError | None] = [None] * len(sources)
     if table is not None:
         rows = table.rows_for([*map(Path, sources)]) if sources else range(len(table))
+        readings_in_order = [table.reading(row) for row in rows]
         sources = sources or [table.source(row) for row in range(len(table))]
-    for index, source in enumerate(sources):
-        start = time.perf_counter()
-        reading = None if table is None else table.reading(rows[index])
-        try:
-            rgb = read_photo(Path(source), PHOTO_SIDE) if photos else None
-            finding = assay.judge(rgb, reading, declared, top)
-        except UnreadableError as error:
-            finding = Finding((UNREADABLE,), detail=str(error))
-        elapsed_ms = (time.perf_counter() - start) * 1e3
-        yield conclude([finding], elapsed_ms=elapsed_ms, source=source, declared=declared)
+
+    def judge(index: int) -> Finding:
+        rgb = read_photo(Path(sources[index]), PHOTO_SIDE) if photos else None
+        return assay.judge(rgb, readings_in_order[index], declared, top)
+
+    yield from judge_each(judge, sources, declared)
