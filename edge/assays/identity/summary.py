@@ -41,6 +41,12 @@ def advice(head: Head) -> list[str]:
         for herb, figures in head.validation["herbs"].items()
         if figures["groups"] == 1 < figures["distinct"]
     ]
+    passing, tried = head.validation["rightly_declared_pass"]
+    if 2 * passing < tried and not lacking:
+        lines.append(
+            "Most good samples would be held, since this model cannot tell its herbs apart safely. "
+            "Check the labels, add samples, or try another --arch."
+        )
     suspects = list(head.validation["suspects"].items())
     lines += [f"Mislabelled? {name} looks like {herb}." for name, herb in suspects[:SHOWN_SUSPECTS]]
     if len(suspects) > SHOWN_SUSPECTS:

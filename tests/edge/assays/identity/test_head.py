@@ -139,3 +139,10 @@ def test_a_small_class_among_large_ones_passes():
     identity = Identity(fit([10, 120, 120, 120, 120]), IDS[:5])
     verdicts = identity.verdicts(identity.match(draw([0] * 100, seed=3)))
     assert np.mean(verdicts[:, 0] == Verdict.PASS.value) >= 0.9
+
+
+def test_a_model_that_would_hold_most_goods_says_so():
+    labels = np.repeat(range(5), 12)
+    alike = fit_identity(draw(labels, noise=50), references(labels), IDS[:5])
+    assert any(line.startswith("Most good samples") for line in describe(alike))
+    assert not any(line.startswith("Most good samples") for line in describe(fit([12] * 5)))
