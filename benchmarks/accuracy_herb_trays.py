@@ -1,11 +1,14 @@
 """A herb model on simulated trays of lots that it never saw.
 
-python -m benchmarks.accuracy_herb_trays [MODEL [TRAYS]]
+python -m benchmarks.accuracy_herb_trays [--accurate]
+
+It takes `demo-herb`, or trains the default architecture on a few lots, which adds 6 minutes.
 """
 
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from drivers.photos import read_photo
 from drivers.sim.faults import Faults
@@ -14,15 +17,18 @@ from edge.assays.herb.assay import HerbAssay
 from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from edge.verdict import Verdict
+from training.herb.cli import train_herb
 from training.herb.simulation import SimulatedCameras
 from training.proportions import Proportion
 
 FIRST = 50_000  # seeds and lots far from those of training
 FRAMES = ((320, 240), (640, 480), (800, 600), (960, 540), (512, 512))
+TILED_FRAMES = ((1280, 720),)
+ACCURATE_LOTS = range(1000, 1020)
 
 
-def main(model: Path, trays: int) -> None:
-    assay, cameras = HerbAssay(load_model(model)), SimulatedCameras(7, FRAMES)
+def report(model: Path, trays: int, frames: tuple[tuple[int, int], ...]) -> None:
+    assay, cameras = HerbAssay(load_model(model)), SimulatedCameras(7, frames)
 
     def passing(title: str, make: Callable[[int], HerbTray], faults: Faults | None = None) -> None:
         count = trays // 4 if faults else trays
@@ -53,6 +59,16 @@ def main(model: Path, trays: int) -> None:
         passing(f"Fault: {fault}", tray, Faults(**{fault: True}))
 
 
+def main() -> None:
+    if "--accurate" not in sys.argv:
+        report(SHIPPED / "demo-herb", 400, FRAMES)
+        return
+    with TemporaryDirectory() as scratch:
+        photos, model = Path(scratch, "photos"), Path(scratch, "model")
+        SimulatedCameras(sizes=TILED_FRAMES).collect_herbs(ACCURATE_LOTS, photos)
+        train_herb(photos, model)
+        report(model, 160, TILED_FRAMES)
+
+
 if __name__ == "__main__":
-    arguments = sys.argv[1:]
-    main(Path(arguments[0]) if arguments else SHIPPED / "demo-herb", int([*arguments, 400, 400][1]))
+    main()

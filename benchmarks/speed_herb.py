@@ -16,7 +16,7 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 from timm.data import create_transform
 
-from benchmarks.timing import race
+from benchmarks.timing import cost_of_command, race
 from drivers.photos import find_photos, read_photo
 from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.files import judge_files
@@ -86,6 +86,13 @@ def command_line(model: Path, photos: list[Path], counts: tuple[int, ...]) -> No
         print(f"  {count:>5} photos{time.perf_counter() - start:>8.2f} s")
 
 
+def enrolment(model: Path, photos: list[Path]) -> None:
+    with TemporaryDirectory() as scratch:
+        start = time.perf_counter()
+        cost_of_command("enroll", "new", *photos, "--model", model, "--out", Path(scratch, "out"))
+        print(f"\nedge-cli enroll, {len(photos)} photos{time.perf_counter() - start:>8.2f} s")
+
+
 def main(model: Path) -> None:
     photos = find_photos(Path(os.environ["HERBSCREEN_DATA"], "herbs", "train"))
     accurate, goji = HerbAssay(load_model(model)), [p for p in photos if p.parent.name == "goji"]
@@ -97,6 +104,7 @@ def main(model: Path) -> None:
     search()
     command_line(TWENTY, photos, (1, 500, 5000))
     command_line(model, photos, (1, 50, 500))
+    enrolment(model, goji[:10])
 
 
 if __name__ == "__main__":

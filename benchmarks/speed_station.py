@@ -143,6 +143,16 @@ def interfaces(folder: Path, broker: Mosquitto) -> None:
         idle("Idle, watching the camera for a tray", process.pid)
 
 
+def idle_with(model: Path, folder: Path, broker: Mosquitto) -> None:
+    mqtt, models = {"host": "127.0.0.1", "port": broker.port}, {"herb": str(model)}
+    path = station_file(folder, mqtt=mqtt, bench=frames(1920, 1080), models=models)
+    edge_cli("calibrate", "--yes", "--config", path)
+    with daemon(path) as process:
+        for product in ("goji", POWDER) * 3:
+            edge_cli("screen", "--declared", product, "--config", path)
+        idle(f"Idle with {model.name}, after 1920 x 1080 frames and scans", process.pid)
+
+
 def idle(title: str, pid: int) -> None:
     def usage() -> tuple[float, float]:
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
@@ -160,7 +170,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Mosquitto(Path(folder)) as broker:
         latencies(broker)
         if sys.argv[1:]:
-            own_model_latencies(broker, *(Path(given).absolute() for given in sys.argv[1:]))
+            model, photo = (Path(given).absolute() for given in sys.argv[1:])
+            own_model_latencies(broker, model, photo)
+            with tempfile.TemporaryDirectory() as other:
+                idle_with(model, Path(other), broker)
         interfaces(Path(folder), broker)
 
 

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 
 from drivers.photos import encode_jpeg, read_photo
-from drivers.sim.trays import HERBS, HerbTray
 from edge.assays.herb.examples import encode_whole_view, make_examples, thumbnails_attachment
 from edge.inference.method import Design, Trained
 from edge.measure.views import decode_side, shrink
@@ -75,11 +74,7 @@ def build(folder: Path) -> None:
 def build_demo(out: Path) -> None:
     cameras = SimulatedCameras(sizes=DEMO_FRAMES)
     with TemporaryDirectory() as scratch:
-        for number, herb in enumerate(HERBS):
-            for lot in DEMO_LOTS:
-                path = Path(scratch, herb, f"lot-{lot}", "tray.jpg")
-                path.parent.mkdir(parents=True)
-                path.write_bytes(cameras.jpeg(HerbTray(herb, lot + 100 * number, lot), lot))
+        cameras.collect_herbs(DEMO_LOTS, Path(scratch))
         ids, listed = list_photos(Path(scratch))
         keep = partial(encode_whole_view, DEMO_SIDE)
         photos = read_photo_set(ids, listed, decode_side(DEMO_SIDE), keep)

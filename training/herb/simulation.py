@@ -1,12 +1,14 @@
 """Photos of simulated trays, as a calibrated station hands them to its assay."""
 
+from collections.abc import Iterable
 from itertools import product
+from pathlib import Path
 
 from drivers.photos import encode_jpeg
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
 from drivers.sim.faults import Faults
-from drivers.sim.trays import Tray, WhiteTile
+from drivers.sim.trays import HERBS, HerbTray, Tray, WhiteTile
 from edge.measure.balance import make_camera_reference
 from edge.station.acquisition import JPEG_QUALITY
 
@@ -33,3 +35,10 @@ class SimulatedCameras:
         bench.faults = faults or Faults()
         bench.place(tray)
         return encode_jpeg(reference.apply(bench.camera().capture().rgb), JPEG_QUALITY)
+
+    def collect_herbs(self, lots: Iterable[int], folder: Path) -> None:
+        """One tray of each herb from each lot, laid out for training."""
+        for (number, herb), lot in product(enumerate(HERBS), lots):
+            path = folder / herb / f"lot-{lot}" / "tray.jpg"
+            path.parent.mkdir(parents=True)
+            path.write_bytes(self.jpeg(HerbTray(herb, lot + 100 * number, lot), lot))
