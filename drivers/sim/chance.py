@@ -2,11 +2,12 @@
 
 import math
 import zlib
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
 _POOL_SLACK = 1 << 19
+_KEPT_BITS = 22  # more is drawn just once, for a large camera
 
 
 def seeded(*keys: object) -> np.random.Generator:
@@ -18,11 +19,15 @@ def normal_noise(rng: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray
     """Read-only standard normal float32: a random stretch of one pool, since drawing is slow."""
     size = math.prod(shape)
     start = rng.integers(_POOL_SLACK)
-    return _pool(max(size, _POOL_SLACK).bit_length())[start : start + size].reshape(shape)
+    size_bits = max(size, _POOL_SLACK).bit_length()
+    pool = (_kept_pool if size_bits <= _KEPT_BITS else _pool)(size_bits)
+    return pool[start : start + size].reshape(shape)
 
 
-@lru_cache(maxsize=4)
 def _pool(size_bits: int) -> np.ndarray:
     pool = seeded("pool").standard_normal((1 << size_bits) + _POOL_SLACK, dtype=np.float32)
     pool.flags.writeable = False
     return pool
+
+
+_kept_pool = cache(_pool)

@@ -1,6 +1,5 @@
 """`edge-cli run`: the daemon."""
 
-import ctypes
 import logging
 import os
 import signal
@@ -18,6 +17,7 @@ from edge.mqtt.link import MqttLink
 from edge.station.client import open_unless_running
 from edge.station.commands import command_socket
 from edge.station.config import load_config
+from edge.station.heap import Heap
 from edge.station.loop import Loop
 from edge.station.notify import notify, watchdog_period_s
 from edge.station.station import Station
@@ -25,13 +25,10 @@ from edge.web.server import WebServer
 
 log = logging.getLogger(__name__)
 
-M_ARENA_MAX = -8  # from glibc's malloc.h
-
 
 def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Run the station until SIGTERM or Ctrl-C. SIGHUP reloads its models and products."""
-    # Any thread may screen, and each arena would keep its own 80 MB of freed pictures.
-    ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    heap = Heap()
     start_logging(logging.INFO)
     signals = heed_signals()
     station = open_unless_running(load_config(config))
@@ -41,8 +38,13 @@ def run(config: ConfigOption = DEFAULT_CONFIG) -> None:
         log.info("Station %s is running. Its console is at %s", station.config.station, console)
         for fault in station.health().faults:
             log.warning("%s", fault)
+        station.subscribe(lambda _: heap.used())
+        station.subscribe_health(heap.used)  # as after a calibration or a new model
+        heap.used()
         notify("READY=1")
-        _supervise(loop, signals, reload=partial(station.reload, partial(load_config, config)))
+        _supervise(
+            loop, heap, signals, reload=partial(station.reload, partial(load_config, config))
+        )
         notify("STOPPING=1")
 
 
@@ -83,9 +85,12 @@ def start_logging(level: int) -> None:
         logging.basicConfig(level=level, format="%(asctime)s %(levelname)s %(message)s")
 
 
-def _supervise(loop: Loop, signals: "SimpleQueue[int]", reload: Callable[[], None]) -> None:
+def _supervise(
+    loop: Loop, heap: Heap, signals: "SimpleQueue[int]", reload: Callable[[], None]
+) -> None:
     period_s = watchdog_period_s()
     while loop.is_alive():
+        heap.trim_if_quiet()
         if period_s and loop.silent_s() < period_s:
             notify("WATCHDOG=1")
         try:

@@ -36,6 +36,7 @@ class OnnxRunner:
                 f"ONNX Runtime {runtime.__version__} cannot load the model: {error}"
             ) from error
         self._session.disable_fallback()
+        self._session._model_bytes = None  # a whole copy of the graph, kept only for fallback
         if cuda and CUDA not in self._session.get_providers():
             raise ConfigError(
                 "ONNX Runtime's CUDA provider did not start. Check that this build of "
@@ -87,6 +88,7 @@ def _options(runtime: Any, threads: int) -> Any:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
+    options.enable_cpu_mem_arena = False  # it holds tens of megabytes, and is no faster
     # Workers spin between the layers of one run, and sleep when it ends.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # A TensorRT graph's Q/DQ pairs are computed as written, and those of its weights only once.
