@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 
+LEAST_TIMED_S = 0.3  # a few rounds of quick work would time only the cores waking
 # A child's peak memory starts at its parent's, so a small process stands between.
 METER = """
 import resource, subprocess, sys
@@ -37,8 +38,8 @@ def cost_of_command(*arguments: object) -> tuple[float, float]:
 def _median_seconds(work: Callable[[], object], rounds: int) -> float:
     time.sleep(0.3)  # lets the last contender's thread pool stop spinning
     work()
-    times = []
-    for _ in range(rounds):
+    times: list[float] = []
+    while len(times) < rounds or sum(times) < LEAST_TIMED_S:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
