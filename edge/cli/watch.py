@@ -4,7 +4,6 @@ import logging
 import os
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Annotated
 
 import typer
@@ -64,11 +63,10 @@ def _typed_broker(**options: object) -> MqttConfig:
 
 
 def _follow(broker: MqttConfig, topics: Topics, count: int | None, as_json: bool) -> None:
-    heard: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
     reader = ResultReader()
     printed = 0
     filters = [topics.of("result"), topics.of("status")]
-    with listening(broker, filters, lambda topic, payload: heard.put((topic, payload))):
+    with listening(broker, filters, lambda topic, payload: (topic, payload)) as heard:
         typer.echo(f"Watching {topics.of('result')} on {broker.host}", err=True)
         while printed != count:
             topic, payload = heard.get()

@@ -4,8 +4,9 @@ import logging
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from queue import Queue
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from queue import Full, Queue
+from typing import TypeVar
 
 from paho.mqtt.client import topic_matches_sub
 from pydantic import ValidationError
@@ -18,12 +19,16 @@ from edge.station.mqtt_config import MqttConfig
 
 log = logging.getLogger(__name__)
 
+MAX_WAITING = 10_000
+Heard = TypeVar("Heard")
+
 
 @contextmanager
 def listening(
-    config: MqttConfig, filters: Sequence[str], hear: Callable[[str, bytes], None]
-) -> Iterator[None]:
-    """Entered once subscribed, or raises. Calls `hear(topic, payload)` from its own thread."""
+    config: MqttConfig, filters: Sequence[str], read: Callable[[str, bytes], Heard | None]
+) -> Iterator[Queue[Heard]]:
+    """Entered once subscribed, or raises. Queues what `read(topic, payload)` makes of messages."""
+    heard: Queue[Heard] = Queue(MAX_WAITING)
     dialer = Dialer(config, client_id=f"herbscreen-{uuid.uuid4().hex[:12]}")
     stop = threading.Event()
 
@@ -40,7 +45,7 @@ def listening(
                 message = connection.messages.popleft()
                 # amqtt also sends what is retained for other clients' subscriptions.
                 if any(topic_matches_sub(topic, message.topic) for topic in filters):
-                    hear(message.topic, bytes(message.payload))
+                    _hand_over(read(message.topic, bytes(message.payload)), heard, stop)
             connection.poll(bell=bell)
         connection.say_goodbye()
 
@@ -51,25 +56,26 @@ def listening(
         )
         thread.start()
         try:
-            yield
+            yield heard
         finally:
             stop.set()
             bell.ring()
             thread.join()
 
 
-@contextmanager
-def results_from(config: MqttConfig, prefix: str, station: str = "+") -> Iterator[Queue[Result]]:
+def _hand_over(item: Heard | None, heard: Queue[Heard], stop: threading.Event) -> None:
+    """While the queue is full, further messages wait at the broker."""
+    while item is not None and not stop.is_set():
+        with suppress(Full):
+            heard.put(item, timeout=0.1)
+            return
+
+
+def results_from(
+    config: MqttConfig, prefix: str, station: str = "+"
+) -> AbstractContextManager[Queue[Result]]:
     """Each result once, in the order received."""
-    results: Queue[Result] = Queue()
-    reader = ResultReader()
-
-    def hear(topic: str, payload: bytes) -> None:
-        if result := reader.read(topic, payload):
-            results.put(result)
-
-    with listening(config, [Topics(prefix, station).of("result")], hear):
-        yield results
+    return listening(config, [Topics(prefix, station).of("result")], ResultReader().read)
 
 
 class ResultReader:

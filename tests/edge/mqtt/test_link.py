@@ -172,3 +172,15 @@ def test_the_embedded_broker_works_by_default_and_the_older_protocol_is_reported
             assert [received.get(timeout=60) for _ in stored] == stored
             link.stop()
     assert "does not speak MQTT 5" in caplog.text
+
+
+def test_a_slow_reader_loses_nothing_and_can_leave_with_its_queue_full(
+    station, start_link, broker, monkeypatch
+):
+    monkeypatch.setattr("edge.mqtt.subscriber.MAX_WAITING", 2)
+    with results_from(MqttConfig(host="127.0.0.1", port=broker.port), "herbscreen") as received:
+        start_link(broker.port)
+        stored = [station.store() for _ in range(20)]
+        wait_for(received.full)
+        assert [received.get(timeout=60) for _ in range(10)] == stored[:10]
+        wait_for(received.full)
