@@ -1,4 +1,5 @@
 import os
+import threading
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +13,8 @@ settings.load_profile("seeded")
 
 # Without the `train` extra these cannot even be imported.
 collect_ignore = [] if find_spec("torch") else ["training", "export"]
+# Pools that last as long as the process.
+KEPT_THREADS = ("cube_", "report_")
 
 
 def pytest_addoption(parser):
@@ -21,6 +24,17 @@ def pytest_addoption(parser):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("hardware") and not item.config.getoption("--hardware"):
         pytest.skip("needs --hardware")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _no_thread_outlives_its_tests():
+    """By module, since tests share stations, which open their instruments when first used."""
+    before = set(threading.enumerate())
+    yield
+    new = [t for t in set(threading.enumerate()) - before if not t.name.startswith(KEPT_THREADS)]
+    for thread in new:
+        thread.join(10)
+    assert not [thread.name for thread in new if thread.is_alive()]
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ from tests.support.scenarios import GENUINE, calibrate
 from tests.support.station import calibrated_station
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def commissioned(tmp_path_factory):
     """The simulated station as `init` writes it."""
     with calibrated_station(tmp_path_factory.mktemp("station")) as station:
