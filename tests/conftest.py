@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import edge  # noqa: F401 - first, since it turns off ONNX Runtime's telemetry
+from tests.support.mosquitto import Mosquitto
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -35,6 +36,12 @@ def _no_thread_outlives_its_tests():
     for thread in new:
         thread.join(10)
     assert not [thread.name for thread in new if thread.is_alive()]
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path) as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -21,10 +21,9 @@ from edge.verdict import Verdict
 from tests.support.listener import Listener
 from tests.support.mosquitto import Mosquitto
 from tests.support.scenarios import GENUINE, assert_held, assert_passes, calibrate, screen
-from tests.support.station import calibrated_station, station_file
+from tests.support.station import POWDER_ONLY, calibrated_station, station_file
 from tests.support.system import wait_for
 
-POWDER_ONLY = {"models": {}, "camera": None, "radiometer": None}
 COMMAND = {"command": "screen", "declared": POWDER}
 
 

@@ -17,7 +17,6 @@ from tests.support.bench import SMALL
 from tests.support.station import station_file
 
 SMALL_BENCH = {"bench": {**SMALL, "white_strip": True}, "scan": {"lines": 64}}
-POWDER_ONLY = {"models": {}, "camera": None, "radiometer": None}
 
 
 class Page(HTMLParser):

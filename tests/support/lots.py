@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from edge.records.results import Results
-from edge.result import Result
 from edge.station.declaration import Declaration
 from edge.station.lots import Delivery, Lots
+from tests.support.records import make_result
 
 
 def put_back(rgb, degrees):
@@ -24,15 +24,7 @@ def open_lot(db, lot="L1", product="goji", supplier="North", sacks=1, **fields):
 
 
 def store(db, verdict="pass", declared="goji", **fields):
-    result = Result(
-        verdict=verdict,
-        declared=declared,
-        reasons=("made_up",),
-        summary="Made up.",
-        elapsed_ms=1,
-        simulated=True,
-        **fields,
-    )
+    result = make_result(verdict, declared=declared, **fields)
     return Results(db, evidence_cap_mb=10).add(result, {})
 
 

@@ -11,6 +11,7 @@ from edge.station.config import load_config
 from edge.station.station import Station
 from tests.support.system import EDGE_CLI, wait_for
 
+POWDER_ONLY = {"models": {}, "camera": None, "radiometer": None}
 QUIET = {"mqtt": {"host": None}, "web": {"port": 0}}
 
 

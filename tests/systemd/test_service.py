@@ -12,9 +12,8 @@ from drivers.sim.serial_stage import FakeGrbl
 from drivers.sim.trays import POWDER
 from edge.station.declaration import Declaration
 from tests.support.listener import Listener
-from tests.support.mosquitto import Mosquitto
 from tests.support.service import Service, small_station
-from tests.support.station import calibrated_station
+from tests.support.station import POWDER_ONLY, calibrated_station
 from tests.support.system import wait_for
 
 WATCHDOG_S = 0.6
@@ -23,12 +22,6 @@ LONG_SCAN = {
     "scan": {"lines": 20_000},
     "calibration": {"lines": 16},
 }
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as started:
-        yield started
 
 
 @pytest.fixture
@@ -69,7 +62,7 @@ def test_stopping_halts_the_stage_in_mid_scan(tmp_path, monkeypatch):
         firmware(grbl, character)
 
     monkeypatch.setattr(FakeGrbl, "receive", receive)
-    settings = {**LONG_SCAN, "models": {}, "camera": None, "radiometer": None}
+    settings = LONG_SCAN | POWDER_ONLY
     with ThreadPoolExecutor() as pool, calibrated_station(tmp_path, **settings) as station:
         scanning = pool.submit(station.screen, Declaration(declared=POWDER))
         wait_for(lambda: station.activity and station.activity.progress)

@@ -7,8 +7,8 @@ import pytest
 
 from drivers.sim.trays import LEAVES, POWDER
 from edge.inference.bundle import Bundle
-from tests.support.console import POWDER_ONLY, SMALL_BENCH, command
-from tests.support.station import station_file
+from tests.support.console import SMALL_BENCH, command
+from tests.support.station import POWDER_ONLY, station_file
 
 pytestmark = pytest.mark.extra
 

@@ -16,7 +16,7 @@ from tests.support.records import make_result
 from tests.support.station import calibrated_station, station_file
 from tests.support.system import edge_cli, free_port
 
-POWDER_ONLY = {"models": None, "camera": None}
+NO_CAMERA = {"models": None, "camera": None}
 
 
 @pytest.fixture
@@ -86,15 +86,15 @@ def test_every_fault_is_told_at_once_with_its_remedy(tmp_path, examine, monkeypa
 
 
 def test_a_reference_taken_with_other_settings_is_void(tmp_path, examine):
-    with calibrated_station(tmp_path, bench={"samples": 64, "bands": 64}, **POWDER_ONLY):
+    with calibrated_station(tmp_path, bench={"samples": 64, "bands": 64}, **NO_CAMERA):
         pass
-    faults, _ = examine(station_file(tmp_path, bench={"samples": 96, "bands": 64}, **POWDER_ONLY))
+    faults, _ = examine(station_file(tmp_path, bench={"samples": 96, "bands": 64}, **NO_CAMERA))
     assert list(faults) == ["scanner reference"]
     assert "samples is 96" in faults["scanner reference"]
 
 
 def test_a_running_station_is_asked_and_not_disturbed(tmp_path, examine):
-    with calibrated_station(tmp_path, **POWDER_ONLY) as station, command_socket(station):
+    with calibrated_station(tmp_path, **NO_CAMERA) as station, command_socket(station):
         assert examine(tmp_path / "station.yaml")[0] == {}
         station.bench.faults.unplugged.add("scanner")
         station.rig.check()
@@ -103,6 +103,6 @@ def test_a_running_station_is_asked_and_not_disturbed(tmp_path, examine):
 
 
 def test_from_the_command_line(tmp_path):
-    done = edge_cli("doctor", "--config", station_file(tmp_path, **POWDER_ONLY), status=1)
+    done = edge_cli("doctor", "--config", station_file(tmp_path, **NO_CAMERA), status=1)
     assert "FAULT    scanner reference     there is none. Run: edge-cli calibrate" in done.stdout
     assert done.stderr == ""

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from drivers.sim.trays import POWDER
-from tests.support.console import POWDER_ONLY, SMALL_BENCH, Page, command
-from tests.support.station import station_file
+from tests.support.console import SMALL_BENCH, Page, command
+from tests.support.station import POWDER_ONLY, station_file
 
 OPEN = ("lot", "open", "--product", POWDER, "--supplier", "南靖", "--sacks")
 

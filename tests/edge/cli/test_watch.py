@@ -2,18 +2,9 @@ import json
 import signal
 import subprocess
 
-import pytest
-
 from tests.support.listener import Listener
-from tests.support.mosquitto import Mosquitto
 from tests.support.records import make_result
 from tests.support.system import EDGE_CLI, edge_cli
-
-
-@pytest.fixture
-def broker(tmp_path):
-    with Mosquitto(tmp_path) as started:
-        yield started
 
 
 def watching(broker, *options):

@@ -9,6 +9,7 @@ from drivers.sim.trays import Dark, EmptyTray, HerbTray, LeafTray, PowderTray, W
 from edge.measure.balance import make_camera_reference
 from edge.measure.gates import check_frame
 from edge.measure.presence import TrayDetector
+from edge.verdict import GateError
 from tests.support.bench import camera_reference, frame_of, small_bench
 from tests.support.gates import refused, stored_and_loaded
 
@@ -69,13 +70,21 @@ class TestReference:
             make_camera_reference(frame_of(bench, WhiteTile()), (600, 640))
 
 
+def refusal(rgb, live, reference=None):
+    try:
+        check_frame(rgb, live, reference)
+    except GateError as error:
+        return error.reason.code
+    return None
+
+
 class TestGates:
     def test_every_good_tray_gets_through(self, bench):
         reference = camera_reference(bench)
         goods = [HerbTray(herb) for herb in trays.HERBS + trays.UNKNOWN_HERBS]
         goods += [LeafTray(leaf) for leaf in trays.LEAVES]
         for tray in [*goods, LeafTray("stevia", cut=True), PowderTray()]:
-            check_frame(frame_of(bench, tray).rgb, True, reference)
+            assert refusal(frame_of(bench, tray).rgb, True, reference) is None, tray
 
     @pytest.mark.parametrize(
         ("code", "tray", "fault"),
@@ -110,7 +119,9 @@ class TestGates:
                 check_frame(noisy.clip(0, 255).astype(np.uint8), False, reference)
 
     def test_the_exposure_of_a_recording_is_not_judged(self, bench):
-        check_frame(frame_of(bench, PORIA, lamp=2.0).rgb, live=False)
+        glaring = frame_of(bench, PORIA, lamp=2.0).rgb
+        assert refusal(glaring, live=True) == "frame_overexposed"
+        assert refusal(glaring, live=False) is None
 
     @pytest.mark.parametrize("shape", [(1, 1, 3), (2, 900, 3), (900, 2, 3)])
     def test_a_degenerate_frame_is_empty(self, shape):
@@ -119,8 +130,8 @@ class TestGates:
 
     @pytest.mark.parametrize(("folder", "step"), [("herbs/train", 30), ("leaves/train", 8)])
     def test_real_photos_get_through(self, real_data, folder, step):
-        for path in find_photos(real_data / folder)[::step]:
-            check_frame(read_photo(path, 400), live=False)
+        paths = find_photos(real_data / folder)[::step]
+        assert {refusal(read_photo(path, 400), live=False) for path in paths} == {None}
 
     def test_a_real_leaf_out_of_focus_does_not(self, real_data):
         rgb = read_photo(find_photos(real_data / "leaves/train")[0])

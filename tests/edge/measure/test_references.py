@@ -67,17 +67,18 @@ def test_other_settings_void_a_reference(change, words):
         reference.check_settings(replace(reference.settings, **change))
 
 
-def test_a_healthy_bench_stays_like_its_baseline():
+def test_the_baseline_allows_a_twentieth_of_lamp_drift_but_not_a_fifth():
     bench = small_bench()
     baseline = scan_reference(bench)
     for lamp in (1.0, 0.95, 1.05) * 5:
         scan_reference(bench, lamp=lamp).compare(baseline)
+    with refused("off_baseline", "level changed by -"):
+        scan_reference(bench, lamp=0.8).compare(baseline)
 
 
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        ({"lamp": 0.8}, "level changed by -"),
         ({"dirty_tile": 0.1}, "stripe"),
         ({"dead_columns": 0.1}, "stripe"),
         ({"wavelength_shift_nm": 8}, "spectrum"),

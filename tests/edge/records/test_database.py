@@ -15,12 +15,6 @@ CLAIM = "INSERT INTO commands VALUES (?, '')"
 
 
 @pytest.fixture
-def db(tmp_path):
-    with closing(Database(tmp_path)) as opened:
-        yield opened
-
-
-@pytest.fixture
 def migrations(tmp_path, monkeypatch):
     folder = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
     monkeypatch.setattr(database, "MIGRATIONS", folder)

@@ -1,21 +1,13 @@
 import itertools
 import time
-from contextlib import closing
 from datetime import date
 
 import pytest
 
 from edge.records import history
-from edge.records.database import Database
 from edge.records.history import History, Search
 from edge.verdict import Verdict
 from tests.support.lots import book, open_lot, store
-
-
-@pytest.fixture
-def db(tmp_path):
-    with closing(Database(tmp_path)) as db:
-        yield db
 
 
 @pytest.fixture

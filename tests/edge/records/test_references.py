@@ -1,21 +1,13 @@
 import math
 import time
-from contextlib import closing
 
 import numpy as np
 import pytest
 
 from edge.records.controls import Controls
-from edge.records.database import Database
 from edge.records.references import References, Uptime
 
 WHITE = {"white": np.arange(6, dtype=np.float32).reshape(2, 3)}
-
-
-@pytest.fixture
-def db(tmp_path):
-    with closing(Database(tmp_path)) as opened:
-        yield opened
 
 
 def test_current_and_baseline_are_kept_by_kind(db):

@@ -13,12 +13,6 @@ KILOBYTE = {"photo.jpg": bytes(1000)}
 
 
 @pytest.fixture
-def db(tmp_path):
-    with closing(Database(tmp_path)) as opened:
-        yield opened
-
-
-@pytest.fixture
 def results(db):
     return Results(db, evidence_cap_mb=0.003)
 

@@ -12,15 +12,9 @@ from edge.station.declaration import Declaration
 from edge.station.lots import Delivery, LabReport, Lots, Ruling
 from edge.station.lots_state import sack_number, state_of
 from edge.verdict import Verdict
-from tests.support.console import POWDER_ONLY, SMALL_BENCH
+from tests.support.console import SMALL_BENCH
 from tests.support.lots import book, open_lot, store
-from tests.support.station import calibrated_station
-
-
-@pytest.fixture
-def db(tmp_path):
-    with closing(Database(tmp_path)) as db:
-        yield db
+from tests.support.station import POWDER_ONLY, calibrated_station
 
 
 def test_a_lot_passes_only_when_every_sack_has(db):

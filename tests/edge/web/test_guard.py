@@ -6,8 +6,8 @@ from drivers.errors import ConfigError
 from edge.station.config import load_config
 from edge.station.web_config import WebConfig
 from edge.web import guard
-from tests.support.console import POWDER_ONLY, serve
-from tests.support.station import station_file
+from tests.support.console import serve
+from tests.support.station import POWDER_ONLY, station_file
 
 PASSWORD = "枸杞:and-honey"
 

@@ -10,9 +10,10 @@ from edge.reasons import catalogue
 from edge.result import Result
 from edge.web.language import Language
 from edge.web.pages import history, lots
-from tests.support.console import POWDER_ONLY, Page, serve
+from tests.support.console import Page, serve
 from tests.support.lots import store
 from tests.support.records import make_result
+from tests.support.station import POWDER_ONLY
 
 FRONT_PAGES = ["/", "/screen", "/lots", "/lots/new", "/history", "/suppliers", "/calibrate"]
 FRONT_PAGES += ["/collect", "/collect?assay=powder", "/health"]
