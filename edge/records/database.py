@@ -1,5 +1,6 @@
 """The station's SQLite file: durable transactions, readers that never block them, migrations."""
 
+import fcntl
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from queue import LifoQueue
 from typing import Any
 
 from drivers.errors import HerbscreenError
+from edge.storage import opened_folder
 
 FILE_NAME = "herbscreen.db"
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -74,7 +76,10 @@ class Database:
 
     def _open(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        self._writer = self._connect("journal_mode = WAL", "synchronous = FULL")
+        with opened_folder(self.folder) as folder:
+            # Of two that switch a new file to WAL together, SQLite refuses one without waiting.
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            self._writer = self._connect("journal_mode = WAL", "synchronous = FULL")
         self._migrate()
         for _ in range(READERS):
             self._readers.put(self._connect("query_only = ON", "user_version"))

@@ -53,6 +53,19 @@ def test_writers_of_two_connections_never_share_a_seq(tmp_path):
     assert sorted(first + second) == list(range(1, 61))
 
 
+def test_several_may_create_the_same_records_at_once(tmp_path):
+    together = threading.Barrier(4)
+
+    def journal_mode(folder):
+        together.wait(60)
+        with closing(Database(folder)) as db:
+            return db.query("PRAGMA journal_mode")[0][0]
+
+    with ThreadPoolExecutor(4) as pool:
+        for attempt in range(40):
+            assert list(pool.map(journal_mode, [tmp_path / str(attempt)] * 4)) == ["wal"] * 4
+
+
 def test_a_migration_keeps_the_results(tmp_path, migrations):
     with closing(Database(tmp_path)) as db:
         stored = Results(db, 1).add(make_result(), {})
