@@ -4,9 +4,7 @@ python -m benchmarks.speed_herb MODEL
 """
 
 import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,8 +14,8 @@ from PIL import Image
 from threadpoolctl import threadpool_limits
 from timm.data import create_transform
 
-from benchmarks.timing import cost_of_command, race
-from drivers.photos import find_photos, read_photo
+from benchmarks.timing import race, time_command
+from drivers.photos import encode_jpeg, find_photos, read_photo
 from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.files import judge_files
 from edge.assays.identity.retrieval import WIDTH, Index
@@ -80,17 +78,20 @@ def command_line(model: Path, photos: list[Path], counts: tuple[int, ...]) -> No
     print(f"\nedge-cli identify --model {model.name}, from a cold start")
     for count in counts:
         given = [photos[number % len(photos)] for number in range(count)]
-        command = [sys.executable, "-m", "edge.cli", "identify", "--json", "--model", model, *given]
-        start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        print(f"  {count:>5} photos{time.perf_counter() - start:>8.2f} s")
+        time_command(f"{count} photos", "identify", "--json", "--model", model, *given)
+    with TemporaryDirectory() as scratch:
+        for width, height in ((96, 96), (4000, 3000)):
+            path = Path(scratch, "photo.jpg")
+            path.write_bytes(encode_jpeg(resize(read_photo(photos[0]), width, height)))
+            options = ("--model", model, "--declared", photos[0].parent.name)
+            time_command(f"One of {width} x {height}, declared", "identify", path, *options)
 
 
 def enrolment(model: Path, photos: list[Path]) -> None:
+    print("\nedge-cli enroll")
     with TemporaryDirectory() as scratch:
-        start = time.perf_counter()
-        cost_of_command("enroll", "new", *photos, "--model", model, "--out", Path(scratch, "out"))
-        print(f"\nedge-cli enroll, {len(photos)} photos{time.perf_counter() - start:>8.2f} s")
+        options = ("--model", model, "--out", Path(scratch, "out"))
+        time_command(f"{len(photos)} photos", "enroll", "new", *photos, *options)
 
 
 def main(model: Path) -> None:

@@ -4,7 +4,6 @@
 """
 
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +11,7 @@ import numpy as np
 import torch
 from scipy.signal import savgol_filter
 
-from benchmarks.timing import cost_of_command, race
+from benchmarks.timing import race, time_command
 from drivers.envi_writer import CubeWriter
 from drivers.sim.trays import Dark, PowderTray, WhiteTile
 from edge.inference.onnx_runtime import OnnxRunner
@@ -49,13 +48,6 @@ def network() -> None:
     race("The three-branch CNN on one spectrum of 512 bands", contenders, rounds=101)
 
 
-def timed(title: str, *arguments: object) -> None:
-    start = time.perf_counter()
-    cpu, megabytes = cost_of_command(*arguments)
-    seconds = time.perf_counter() - start
-    print(f"  {title:<44}{seconds:>7.1f} s{cpu:>7.1f} CPU s{megabytes:>7.0f} MB")
-
-
 def table_of(folder: Path, rows: int) -> Path:
     made = blends(range(rows // len(LEVELS_PCT)), LEVELS_PCT, NM)
     spectra = made.spectra.round(5)
@@ -67,10 +59,10 @@ def tables(folder: Path, large: bool) -> None:
     paths = {rows: table_of(folder, rows) for rows in (100, 200, 1000, 10_000)}
     for rows in (100, 200, 10_000) if large else (100,):
         options = ("--target", "pct", "--out", folder / f"model-{rows}")
-        timed(f"train powder, {rows:,} spectra", "train", "powder", paths[rows], *options)
+        time_command(f"train powder, {rows:,} spectra", "train", "powder", paths[rows], *options)
     for rows in (100, 1000, 10_000):
         options = ("--model", folder / "model-100", "--limit", 10, "--json")
-        timed(f"quantify, {rows:,} spectra", "quantify", paths[rows], *options)
+        time_command(f"quantify, {rows:,} spectra", "quantify", paths[rows], *options)
 
 
 def cubes(folder: Path, large: bool) -> None:
@@ -89,7 +81,7 @@ def cubes(folder: Path, large: bool) -> None:
     for repeats in (1, 10, 100) if large else (1, 10):
         cube = write("tray.raw", tray, repeats)
         title = f"quantify, {repeats * len(tray):,} lines ({cube.stat().st_size / 1e6:,.0f} MB)"
-        timed(title, "quantify", cube, "--white", white, "--dark", dark, "--model", DEMO)
+        time_command(title, "quantify", cube, "--white", white, "--dark", dark, "--model", DEMO)
 
 
 def main() -> None:

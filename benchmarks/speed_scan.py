@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from spectral.io import envi
 
-from benchmarks.timing import cost_of_command, race
+from benchmarks.timing import race, time_command
 from drivers.envi_writer import format_header
 from drivers.sim.bench import Bench
 from drivers.sim.config import BenchConfig
@@ -88,9 +88,9 @@ def spectral_python(*headers: Path) -> np.ndarray:
     return ((cube - dark) / np.maximum(white.mean(axis=0) - dark, 1)).mean(axis=(0, 1))
 
 
-def peak_memory_mb(scan: Path, white: Path, dark: Path) -> float:
+def time_quantify(scan: Path, white: Path, dark: Path) -> None:
     options = ("--model", SHIPPED / "demo-powder", "--white", white, "--dark", dark)
-    return cost_of_command("quantify", scan, *options)[1]
+    time_command("  `quantify` on it", "quantify", scan, *options)
 
 
 def from_files(capture: Capture, folder: Path) -> None:
@@ -103,9 +103,9 @@ def from_files(capture: Capture, folder: Path) -> None:
         if lines < LONG:
             peer = timeit.timeit(partial(spectral_python, *files), number=1)
             row += f"   Spectral Python{peer * 1e3:>7.0f} ms{peer / ours:>6.1f}x"
-        if lines > SHORT and interleave == "bil" and capture.settings.bands == BANDS[0]:
-            row += f"   `quantify` peaks at {peak_memory_mb(*files):.0f} MB"
         print(row, flush=True)
+        if lines > SHORT and interleave == "bil" and capture.settings.bands == BANDS[0]:
+            time_quantify(*files)
 
 
 def main() -> None:

@@ -6,13 +6,16 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 
+from tests.support.system import EDGE_CLI
+
 LEAST_TIMED_S = 0.3  # a few rounds of quick work would time only the cores waking
 # A child's peak memory starts at its parent's, so a small process stands between.
 METER = """
-import resource, subprocess, sys
+import resource, subprocess, sys, time
+start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
@@ -28,11 +31,11 @@ def race(
     return medians
 
 
-def cost_of_command(*arguments: object) -> tuple[float, float]:
-    """The CPU seconds and peak megabytes of one `edge-cli` command."""
-    command = [sys.executable, "-c", METER, sys.executable, "-m", "edge.cli", *map(str, arguments)]
-    cpu, kilobytes = map(float, subprocess.check_output(command).split())
-    return cpu, kilobytes / 1e3
+def time_command(title: str, *arguments: object) -> None:
+    """Prints what one `edge-cli` command costs from a cold start."""
+    command = [sys.executable, "-c", METER, *EDGE_CLI, *map(str, arguments)]
+    seconds, cpu, kilobytes = map(float, subprocess.check_output(command).split())
+    print(f"  {title:<44}{seconds:>7.2f} s{cpu:>7.1f} CPU s{kilobytes / 1e3:>7.0f} MB")
 
 
 def _median_seconds(work: Callable[[], object], rounds: int) -> float:
