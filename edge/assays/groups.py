@@ -15,6 +15,6 @@ def links(keys: Sequence[object]) -> list[tuple[int, int]]:
 
 def join(count: int, pairs: Iterable[tuple[int, int]]) -> np.ndarray:
     """A group number for each of `count` items, shared by those that any chain of pairs links."""
-    links = np.array(list(pairs), int).reshape(-1, 2)
-    graph = coo_array((np.ones(len(links)), (links[:, 0], links[:, 1])), shape=(count, count))
+    ends = np.array(list(pairs), int).reshape(-1, 2)
+    graph = coo_array((np.ones(len(ends)), (ends[:, 0], ends[:, 1])), shape=(count, count))
     return connected_components(graph, directed=False)[1]

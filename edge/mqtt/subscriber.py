@@ -64,7 +64,7 @@ def listening(
 
 
 def _hand_over(item: Heard | None, heard: Queue[Heard], stop: threading.Event) -> None:
-    """While the queue is full, further messages wait at the broker."""
+    """While the queue is full nothing is read, and after the keep-alive the broker hangs up."""
     while item is not None and not stop.is_set():
         with suppress(Full):
             heard.put(item, timeout=0.1)
