@@ -1,13 +1,10 @@
-"""Files that outlast a power cut, and arrays as bytes."""
+"""Files that outlast a power cut."""
 
-import io
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-import numpy as np
 
 
 def write_durably(path: Path, chunks: Iterable[bytes]) -> None:
@@ -40,17 +37,3 @@ def opened_folder(folder: Path) -> Iterator[int]:
         yield descriptor
     finally:
         os.close(descriptor)
-
-
-def to_npz(arrays: Mapping[str, np.ndarray], compressed: bool = False) -> bytes:
-    if pickled := [name for name, array in arrays.items() if np.asarray(array).dtype.hasobject]:
-        raise TypeError(f"Only plain arrays are stored, and these hold objects: {pickled}")
-    buffer = io.BytesIO()
-    save: Callable[..., None] = np.savez_compressed if compressed else np.savez
-    save(buffer, **arrays)
-    return buffer.getvalue()
-
-
-def from_npz(data: bytes) -> dict[str, np.ndarray]:
-    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-        return dict(arrays)

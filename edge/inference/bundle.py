@@ -12,7 +12,7 @@ from edge.inference.contents import Contents, Deployed, Source
 from edge.inference.known import KnownAnswers
 from edge.inference.manifest import Target, checksum, damaged, read_manifest
 from edge.inference.method import Arrays, Head, Trained
-from edge.storage import from_npz
+from edge.npz import from_npz
 
 TRAINED_GRAPH = "trained.onnx"
 TRAINED_OUTPUTS = "trained.outputs.npz"

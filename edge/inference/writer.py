@@ -15,7 +15,8 @@ from edge.inference.bundle import (
 )
 from edge.inference.contents import Contents
 from edge.inference.manifest import Entry, Manifest, Target, checksum
-from edge.storage import sync_folder, to_npz, write_durably
+from edge.npz import to_npz
+from edge.storage import sync_folder, write_durably
 
 
 def write_bundle(contents: Contents, out: Path) -> Bundle:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.npz import from_npz, to_npz
 from edge.records.database import Database
 from edge.result import utc_now
-from edge.storage import from_npz, to_npz
 
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from drivers.photos import read_photo
 from edge.measure.grid import PatchGrid
-from edge.storage import from_npz, to_npz
+from edge.npz import from_npz, to_npz
 from edge.verdict import GateError
 
 PHOTO = "photo.jpg"

@@ -13,7 +13,7 @@ from edge.inference.blobs import pack, unpack
 from edge.inference.bundle import Bundle
 from edge.inference.method import Arrays
 from edge.measure.views import decode_side, encode_view, tile_views, whole_view
-from edge.storage import from_npz, to_npz
+from edge.npz import from_npz, to_npz
 
 TILED_PHOTOS = 80  # their tiles, about 12 each, set the tile limits
 THUMBNAILS = "thumbnails.npz"  # an attachment, for a bundle that keeps no examples
