@@ -8,7 +8,7 @@ import typer
 from edge.assays.identity.folders import skipped_note
 from edge.assays.parts import assay_part
 from edge.cli.identify import ReadingsOption
-from edge.cli.output import printable
+from edge.cli.output import note, printable
 from edge.inference.bundle import Bundle
 
 
@@ -28,6 +28,6 @@ def enroll(
     """Add a herb from about 10 photos, refit every threshold, and say what changed."""
     enrol = assay_part(Bundle(model), "enrol", "enrol", "Train a new one with `edge-cli train`.")
     for line in skipped_note((photos or []) + (negatives or []), readings):
-        typer.echo(printable(line), err=True)
+        note(line)
     for line in enrol(herb, photos or [], model, out, readings, negatives or ()).lines:
         print(printable(line))

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import typer
-
 from drivers.files.hints import Hints
 from edge.assays.powder.reading.options import FileOptions
-from edge.cli.output import printable
+from edge.cli.output import note
 from edge.cli.spectra_options import strip_columns
 
 
@@ -17,8 +15,4 @@ def file_options(
     white: Path | None = None,
     dark: Path | None = None,
 ) -> FileOptions:
-    return FileOptions(hints, white, dark, tile_reflectance, strip_columns(strip), _note)
-
-
-def _note(text: str) -> None:
-    typer.echo(printable(text), err=True)
+    return FileOptions(hints, white, dark, tile_reflectance, strip_columns(strip), note)

@@ -14,10 +14,11 @@ from edge.assays.identity.files import Question, judge_apart, judge_together
 from edge.assays.identity.folders import skipped_note
 from edge.assays.parts import assay_part
 from edge.cli.options import JsonOption
-from edge.cli.output import print_results, printable
+from edge.cli.output import note, print_results
 from edge.inference import SHIPPED
 from edge.inference.model import load_model
 from edge.inference.onnx_runtime import usable_cores
+from edge.progress import progress_bar
 
 ReadingsOption = Annotated[Path | None, typer.Option(help="Leaf: a table of radiometer readings.")]
 
@@ -65,10 +66,14 @@ def identify(
     )
     files = open_files(loaded, sources, question)
     for line in skipped_note([Path(source) for source in photos or () if source], readings):
-        typer.echo(printable(line), err=True)
+        note(line)
     with threadpool_limits(1, "blas"):  # its idle threads would spin against the network's
-        results = [judge_together(files, declared)] if together else judge_apart(files, declared)
-        print_results(results, as_json)
+        if together:
+            with progress_bar("Judging the sack"):
+                result = judge_together(files, declared)
+            print_results([result], as_json)
+        else:
+            print_results(judge_apart(files, declared), as_json, len(files.sources))
 
 
 def _expanded(given: Sequence[str]) -> Iterator[str]:

@@ -8,8 +8,21 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from drivers.errors import ConfigError, HerbscreenError
+from edge.progress import never_silent
 
 EXTRAS = {"training": "train", "export": "export"}
+LONG = {
+    "train": "Training",
+    "enroll": "Enrolling",
+    "refit": "Refitting",
+    "transfer": "Transferring",
+    "evaluate": "Evaluating",
+    "export": "Exporting",
+    "verify": "Verifying",
+    "backup": "Backing up",
+    "restore": "Restoring",
+}
+LONG_WITH_PROMPTS = {"import": "Importing"}  # on a terminal, a line would break into a prompt
 
 
 def load(target: str) -> Any:
@@ -40,6 +53,9 @@ class LazyGroup(TyperGroup):
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
+        long = LONG if sys.stderr.isatty() else LONG | LONG_WITH_PROMPTS
+        if name in long:
+            ctx.with_resource(never_silent(long[name]))
         if name in self.table:
             target, line = self.table[name]
             loaded = load(target) if target else load("edge.cli.generated:command_line")(name, line)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import typer
 
+from edge.progress import progress_bar, write_line
 from edge.reasons.station import UNREADABLE
 from edge.result import Result
 from edge.verdict import Verdict
@@ -21,6 +22,10 @@ COLOURS = {
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def note(text: str) -> None:
+    write_line(printable(text))
 
 
 def styled(verdict: Verdict) -> str:
@@ -52,11 +57,13 @@ def print_result(result: Result, as_json: bool) -> None:
     typer.echo(f"{styled(result.verdict)} {printable('  '.join(part for part in parts if part))}")
 
 
-def print_results(results: Iterable[Result], as_json: bool) -> None:
+def print_results(results: Iterable[Result], as_json: bool, total: int | None = None) -> None:
     """Prints each result as it comes, then exits with 1 if an input could not be read."""
     unreadable = False
-    for result in results:
-        print_result(result, as_json)
-        unreadable |= UNREADABLE.code in result.reasons
+    with progress_bar("Judging", total, hidden=sys.stdout.isatty()) as show:
+        for done, result in enumerate(results, 1):
+            print_result(result, as_json)
+            show(done, f"{done} done")
+            unreadable |= UNREADABLE.code in result.reasons
     if unreadable:
         sys.exit(1)
