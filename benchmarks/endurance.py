@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -137,21 +137,36 @@ class Soak:
 
 def soak(folder: Path, trays: int = 20_000, warm_up: int = 1000) -> Soak:
     """Every fifth tray is asked for over MQTT, and the others through the socket."""
+    kinds = TRAYS + PHOTOGRAPHED
     with running(folder, **HERBS_AND_LEAVES) as (service, _, listener):
-        wait_for(lambda: service.health().broker_connected)
-        arrived = threading.Semaphore(0)
-        listener.client.on_message = lambda *_: arrived.release()
-        for number, tray in zip(range(trays), itertools.cycle(TRAYS + PHOTOGRAPHED)):
-            if number == warm_up:
-                warm = _usage(service.process.pid)
+
+        def ask(number: int) -> None:
+            tray = kinds[number % len(kinds)]
             if number % 5:
                 service.screen(**tray)
             else:
                 command = {"id": number, "command": "screen", **tray}
                 listener.send("herbscreen-sim/s1/command", command)
-            assert arrived.acquire(timeout=60)
-        last = _usage(service.process.pid)
-        return Soak(dict(Counter(result.verdict.value for result in service.stored())), warm, last)
+
+        return soak_with(ask, service, listener, trays, warm_up)
+
+
+def soak_with(
+    ask: Callable[[int], object], service: Service, listener: Listener, trays: int, warm_up: int
+) -> Soak:
+    """`ask` has the tray of that number screened."""
+    wait_for(lambda: service.health().broker_connected)
+    arrived = threading.Semaphore(0)
+    listener.client.on_message = lambda *_: arrived.release()
+    usages = []
+    for number in range(1, trays + 1):
+        ask(number)
+        assert arrived.acquire(timeout=60)
+        if number % warm_up == 0 or number == trays:
+            usages.append(_usage(service.process.pid))
+            print(f"{number} trays: {usages[-1]}", flush=True)
+    verdicts = Counter(result.verdict.value for result in service.stored())
+    return Soak(dict(verdicts), usages[0], usages[-1])
 
 
 def _usage(pid: int) -> Usage:
@@ -216,6 +231,10 @@ def _store_copies(service: Service, models: list[Result], count: int) -> None:
             records.results.add(model.model_copy(update={"id": f"{number:032x}"}))
 
 
+def report(outcome: Crashes | Soak | Drain) -> None:
+    print(f"{outcome}\n  {outcome.__doc__} {'Met' if outcome.met else 'MISSED'}.", flush=True)
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (crashes, soak, drain)}
     if unknown := set(sys.argv[1:]) - set(parts):
@@ -224,7 +243,7 @@ def main() -> None:
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             outcome = parts[name](Path(folder))
-        print(f"{outcome}\n  {outcome.__doc__} {'Met' if outcome.met else 'MISSED'}.", flush=True)
+        report(outcome)
         met &= outcome.met
     sys.exit(not met)
 

@@ -2,7 +2,9 @@
 
 import os
 import platform
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -30,18 +32,18 @@ class OnnxRunner:
         threads = threads or (1 if len(graph) < SMALL_GRAPH_BYTES else usable_cores())
         providers = [(CUDA, {"use_tf32": "0"})] if cuda else ["CPUExecutionProvider"]
         try:
-            self._session = runtime.InferenceSession(
-                graph,
-                _options(runtime, threads),
-                providers,
-                disabled_optimizers=[] if cuda else SLOW_FUSIONS,
-            )
+            with _as_file(graph) as path:
+                self._session = runtime.InferenceSession(
+                    path,
+                    _options(runtime, threads),
+                    providers,
+                    disabled_optimizers=[] if cuda else SLOW_FUSIONS,
+                )
         except Exception as error:  # its errors share no other base
             raise ConfigError(
                 f"ONNX Runtime {runtime.__version__} cannot load the model: {error}"
             ) from error
         self._session.disable_fallback()
-        self._session._model_bytes = None  # a whole copy of the graph, kept only for fallback
         if cuda and CUDA not in self._session.get_providers():
             raise ConfigError(
                 "ONNX Runtime's CUDA provider did not start. Check that this build of "
@@ -70,6 +72,15 @@ class OnnxRunner:
 
     def _run(self, batch: np.ndarray) -> np.ndarray:
         return self._session.run(["output"], {"input": batch})[0]
+
+
+@contextmanager
+def _as_file(graph: bytes) -> Iterator[str]:
+    """A session keeps bytes that it is given for as long as it lives, but not a file's."""
+    with os.fdopen(os.memfd_create("graph"), "wb") as file:
+        file.write(graph)
+        file.flush()
+        yield f"/proc/self/fd/{file.fileno()}"
 
 
 def require_cuda() -> Any:
