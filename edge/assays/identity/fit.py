@@ -42,9 +42,8 @@ def fit_with_trials(
     if enrolled := others.enrolled(trials.others_by_herb, trials.own_scores):
         others = others.without(list(enrolled))
         ridge, trials = fit_and_try(features, roster, others, len(ids), kernel)
-    tuned = not roster.unseen.all()
-    reach = thresholds.fit_reach(trials, tuned)
-    risk = fit_plan(trials, reach, tuned)
+    reach = thresholds.fit_reach(trials, roster.tuned)
+    risk = fit_plan(trials, reach, roster.tuned)
     lacking = thresholds.shortfalls(roster, len(ids))
     limits = {
         "stranger_rate": STRANGER_RATE,

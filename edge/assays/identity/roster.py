@@ -29,6 +29,11 @@ class Roster:
     def __getitem__(self, rows: np.ndarray) -> "Roster":
         return Roster(**{name: values[rows] for name, values in vars(self).items()})
 
+    @property
+    def tuned(self) -> bool:
+        """Whether the network learnt from any of these samples."""
+        return not self.unseen.all()
+
     def count(self, kinds: np.ndarray, label: int) -> int:
         """How many different `copies` or `groups` a class has."""
         return len(np.unique(kinds[self.labels == label]))

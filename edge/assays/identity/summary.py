@@ -20,6 +20,7 @@ SACK_FIGURES = {
     "good_pass": "of good sacks pass",
     "left_out_herbs_pass": "of sacks would pass with their whole herb left out",
     "negatives_pass": "of the negatives would pass, if every look were alike",
+    "others_pass": "of sacks of other herbs would pass, each collection left out",
 }
 HERB_FIGURES = {
     "top1": "identified",
@@ -35,7 +36,7 @@ def describe(head: Head, more_advice: Sequence[str] = ()) -> list[str]:
     figures, limits = head.validation, head.thresholds
     able = [herb for herb in figures["herbs"] if herb not in limits["cannot_pass"]]
     counts = {words: figures[name] for name, words in FIGURES.items()}
-    shares = {words: figures["sacks"][name] for name, words in SACK_FIGURES.items()}
+    shares = {words: figures["sacks"].get(name) for name, words in SACK_FIGURES.items()}
     return [
         f"It can pass {len(able)} of its {len(figures['herbs'])} herbs"
         + (f": {listing(able, 30)}." if able else "."),

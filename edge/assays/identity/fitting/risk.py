@@ -14,10 +14,12 @@ STRANGER_RATE = 0.02  # of sacks of unknown material, under the worst declaratio
 # A catalogue's own herbs are easier strangers than those it meets later: by these factors, with
 # and without many other herbs to fit against.
 MARGIN, BLIND_MARGIN = 2.5, 5.0
+OTHERS_MARGIN = 1.25  # sacks that are made up from one look pass a little less than whole ones
 MANY_NEGATIVES, MANY_KINDS = 100, 5
+PERFECT = 0.99
 # A network that learnt a class tells it apart far more easily than a true stranger. With no other
 # herbs to try, it passes only what scores as its typical examples do.
-LOWEST_BLIND_PASS = (0.99, 0.96, 0.93)
+LOWEST_BLIND_PASS = (PERFECT, 0.96, 0.93)
 
 LOWEST_PASS = (0.6, 0.55, 0.5)
 STRANGERS_NAMED = 0.06
@@ -38,6 +40,7 @@ class Risk:
     good: Sacks
     herbs: Sacks  # each with its whole herb left out
     negatives: Sacks
+    others: Sacks  # each with its collection left out
     inseparable: dict[
         int, int
     ]  # a kind, and the class that it would pass as if the model lacked it
@@ -60,16 +63,24 @@ def fit_plan(trials: Trials, reach: Reach, tuned: bool) -> Risk:
     many = roster.count(roster.copies, NEGATIVE) >= MANY_NEGATIVES and len(set(kinds)) >= MANY_KINDS
     blind = not (len(trials.others) or many)
     early = _early_margins(herbs)
-    last = max(
-        _last_score(herbs, STRANGER_RATE / (BLIND_MARGIN if blind else MARGIN), early, raised),
-        _last_score(negatives, STRANGER_RATE / (MARGIN if tuned else 1), early, raised),
-    )
-    needed = np.maximum(last + early, LOWEST_PASS)
+
+    def last_score(sacks: Sacks, margin: float) -> float:
+        return _last_score(sacks, STRANGER_RATE / margin, early, raised)
+
+    others = _other_sacks(trials, reach, herbs)
+    for_others = max(last_score(sacks, OTHERS_MARGIN) for sacks in others)
     # Others that outscore most good samples are herbs of the catalogue, under another name.
-    first = min(_first_score(trials, reach), quantile(own_scores, 0.5, 1))
-    needed[0] = max(needed[0], first)
-    if tuned and blind:
-        needed = np.maximum(needed, LOWEST_BLIND_PASS)
+    for_others = min(for_others, quantile(own_scores, 0.5, 1) - early[0])
+    last = max(last_score(herbs, BLIND_MARGIN if blind else MARGIN), for_others)
+    for_negatives = last_score(negatives, 1)
+    if tuned:
+        among_their_like = Sacks.alike(trials.as_genuine.trusted(reach)[~listed], kinds)
+        among_their_like = among_their_like[~np.isin(kinds, list(inseparable))]
+        for_negatives = max(for_negatives, last_score(among_their_like, MARGIN))
+    # Negatives are tried as if no look were luckier than another, so a perfect one may pass.
+    early_for_negatives = np.minimum(early, max(PERFECT - for_negatives, 0))
+    lowest = LOWEST_BLIND_PASS if tuned and blind else LOWEST_PASS
+    needed = np.max([last + early, for_negatives + early_for_negatives, lowest], axis=0)
 
     def with_room(score: np.ndarray | float) -> np.ndarray:
         """Half-way to the good samples, where they leave room."""
@@ -78,7 +89,7 @@ def fit_plan(trials: Trials, reach: Reach, tuned: bool) -> Risk:
     named = quantile(strength(herbs.looks[:, :1], 0)[1], 1 - STRANGERS_NAMED, 0)
     min_score = float(with_room(np.clip(named, LOWEST_PASS[-1], needed[-1])))
     plan = Plan(np.maximum(with_room(needed)[:, None], raised), least_look, min_score)
-    return Risk(plan, good, herbs, negatives, inseparable, blind)
+    return Risk(plan, good, herbs, negatives, others[0], inseparable, blind)
 
 
 def _strengths(sacks: Sacks) -> tuple[np.ndarray, np.ndarray]:
@@ -131,16 +142,15 @@ def _last_score(strangers: Sacks, rate: float, early: np.ndarray, raised: np.nda
     return _turning_away(reached, strangers.kinds, rate)
 
 
-def _first_score(trials: Trials, reach: Reach) -> float:
-    """Most others have one photo, so they try the first look only."""
-    others = trials.others
-    by_herb, by_collection = (
-        strength(matches.trusted(reach)[:, None], 0)[1]
-        for matches in (trials.others_by_herb, trials.others_by_collection)
-    )
+def _other_sacks(trials: Trials, reach: Reach, herbs: Sacks) -> list[Sacks]:
+    """All others without their collection, then each collection's without their herb. Most have
+    one photo, so their further looks follow those of the catalogue's own strangers."""
+    others, by_herb = trials.others, trials.others_by_herb.trusted(reach)
     parts = (others.collections == name for name in set(others.collections))
-    tried = [(by_collection, others.herbs), *((by_herb[p], others.herbs[p]) for p in parts)]
-    return max(_turning_away(scores, herbs, STRANGER_RATE) for scores, herbs in tried)
+    return [
+        Sacks.continued(trials.others_by_collection.trusted(reach), others.herbs, herbs),
+        *(Sacks.continued(by_herb[part], others.herbs[part], herbs) for part in parts),
+    ]
 
 
 def _turning_away(scores: np.ndarray, kinds: np.ndarray, rate: float) -> float:

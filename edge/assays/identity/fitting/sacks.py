@@ -11,6 +11,7 @@ from edge.assays.identity.rule import MOST_LOOKS, NONE, Plan
 
 ENOUGH_SACKS = 6000
 MOST_ROUNDS = 20
+COURSES = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,21 @@ class Sacks:
     def alike(cls, scores: np.ndarray, kinds: np.ndarray) -> "Sacks":
         """Each sample at every look: the worst case, where a kind may hold several materials."""
         return cls(np.repeat(scores[:, None], MOST_LOOKS, axis=1), kinds)
+
+    @classmethod
+    def continued(cls, scores: np.ndarray, kinds: np.ndarray, known: "Sacks") -> "Sacks":
+        """Each sample as the first look of several sacks. In each, its best score goes on as that
+        of a `known` sack did which began with much the same."""
+        if not len(known):
+            return cls.alike(scores, kinds)
+        courses = known.looks[np.arange(len(known)), :, known.looks[:, 0].argmax(1)]
+        courses = courses[np.argsort(courses[:, 0], kind="stable")]
+        count = min(COURSES, len(courses))
+        start = np.searchsorted(courses[:, 0], scores.max(1)) - count // 2
+        like = courses[(start.clip(0, len(courses) - count)[:, None] + np.arange(count)).ravel()]
+        sacks = cls.alike(scores.repeat(count, 0), kinds.repeat(count))
+        sacks.looks[np.arange(len(like)), :, scores.argmax(1).repeat(count)] += like - like[:, :1]
+        return sacks
 
     def __add__(self, more: "Sacks") -> "Sacks":
         return Sacks(np.concatenate([self.looks, more.looks]), np.r_[self.kinds, more.kinds])

@@ -21,7 +21,7 @@ class Trials:
 
     roster: Roster
     as_genuine: Matches  # without its own group
-    as_stranger: Matches  # without its whole class; a negative, without its own group
+    as_stranger: Matches  # without its whole class; a negative, without its group or all negatives
     others: Others
     others_by_herb: Matches
     others_by_collection: Matches
@@ -66,7 +66,9 @@ def fit_and_try(
     ridge = kernel.unfitted(np.concatenate([features, others.features]), features)
     labels = np.r_[roster.labels, np.full(len(others), NEGATIVE)]
     units = roster.split_units()
-    whole = np.where(roster.labels == NEGATIVE, classes + units, roster.labels)
+    # A tuned network draws any picture towards a class, and negatives pull back only those that
+    # are like them. So they stand for strangers only in a fit that has none of them.
+    whole = np.where((roster.labels != NEGATIVE) | roster.tuned, roster.labels, classes + units)
     ways = np.array([_joined(units, others.herbs), _joined(whole, others.collections)])
     weights, scores, nearest = _fit_shelves(ridge.anchors, labels, ways, classes, kernel.penalty)
     tried = np.flatnonzero(roster.unseen)

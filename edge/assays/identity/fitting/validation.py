@@ -55,6 +55,7 @@ def validate(
             "good_pass": _mean(good[able[risk.good.kinds]]),
             "left_out_herbs_pass": share(risk.herbs),
             "negatives_pass": share(risk.negatives),
+            "others_pass": share(risk.others),
         },
         "herbs": {
             herb: {

@@ -150,6 +150,39 @@ def test_a_tuned_network_holds_more_until_it_has_negatives():
     assert last_score(120) < 0.8 < 0.9 < last_score(0)
 
 
+def drawn_towards_herbs(count, seed, pull, style=0):
+    """Strangers that each lie part of the way to one of the herbs."""
+    random = np.random.default_rng(seed)
+    own = random.normal(size=(count, WIDTH))
+    return pull * CENTRES[random.integers(HERBS, size=count)] + (1 - pull) * own + style
+
+
+def share_passing(head, centres, noise):
+    identity = Identity(head, IDS)
+    features = draw(np.repeat(range(len(centres)), 3), 7, noise, centres)
+    looks = identity.trusted(identity.match(features)).reshape(-1, 3, HERBS)
+    return (identity.plan.ever_passes_as(looks) >= 0).any(1).mean()
+
+
+def test_strangers_as_hard_as_the_others_keep_to_the_rate_over_all_looks():
+    kinds = np.arange(150)
+    hard = draw(kinds, 5, 0.3, drawn_towards_herbs(150, 1, 0.65))
+    given = Others(hard, kinds.astype(str), np.where(kinds % 2, "web", "bench"))
+    head = fit_identity(draw(LABELS, 1, 0.3), roster(), IDS, others=given)
+    assert share_passing(head, drawn_towards_herbs(2000, 2, 0.65), 0.3) <= 0.02
+    assert head.validation["sacks"]["good_pass"] > 0.8
+
+
+def test_a_tuned_network_keeps_to_the_rate_for_strangers_unlike_its_negatives():
+    collected, met_later = 0.45 * CENTRES[398:]
+    negatives = draw(range(150), 5, 0.5, drawn_towards_herbs(150, 1, 0.7, collected))
+    labels = np.r_[LABELS, np.full(150, NEGATIVE)]
+    tuned = replace(roster(labels), unseen=(np.arange(len(labels)) % 2 == 0) | (labels == NEGATIVE))
+    head = fit_identity(np.r_[draw(LABELS, 1, 0.5), negatives], tuned, IDS)
+    assert share_passing(head, drawn_towards_herbs(2000, 2, 0.7, met_later), 0.5) <= 0.02
+    assert head.validation["sacks"]["good_pass"] > 0.5
+
+
 def test_goods_under_a_bag_do_not_pass_until_it_is_taken_off():
     bag, plain = np.eye(WIDTH)[0], others(noise=0.3)
     steady = CENTRES * (1 - bag)
