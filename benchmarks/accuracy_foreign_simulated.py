@@ -33,7 +33,7 @@ PAIRS = [(herb, kind) for herb, kind in product(HERBS, KINDS) if herb != kind]
 LOTS, SACKS = 24, 40
 
 
-class Screening:
+class SimulatedScreening:
     def __init__(self, model: Path) -> None:
         self.assay, self.cameras = HerbAssay(load_model(model)), SimulatedCameras(7, (FRAME,))
 
@@ -47,7 +47,7 @@ class Screening:
         return findings
 
 
-def sacks(screening: Screening) -> None:
+def sacks(screening: SimulatedScreening) -> None:
     passed, errors, right_names, wrong_names = [], [], [], []
     for number, (herb, kind) in enumerate(PAIRS):
         tray = HerbTray(
@@ -71,7 +71,7 @@ def sacks(screening: Screening) -> None:
     )
 
 
-def lots(screening: Screening, share: float, count: int) -> None:
+def lots(screening: SimulatedScreening, share: float, count: int) -> None:
     passed, covered, figures, trays = [], [], [], 0
     for lot in range(count):
         herb, kind = PAIRS[lot * 33 % len(PAIRS)]
@@ -93,7 +93,7 @@ def lots(screening: Screening, share: float, count: int) -> None:
 
 
 def main(model: Path) -> None:
-    screening = Screening(model)
+    screening = SimulatedScreening(model)
     sacks(screening)
     lots(screening, 0.005, LOTS)
     lots(screening, 0, LOTS // 3)

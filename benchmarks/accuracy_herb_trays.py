@@ -33,7 +33,7 @@ ACCURATE_FRAMES = ((640, 480),)
 ACCURATE_LOTS = range(1000, 1020)
 
 
-class Sacks:
+class SimulatedSacks:
     def __init__(self, model: Path, frames: tuple[tuple[int, int], ...]) -> None:
         self.assay, self.cameras = HerbAssay(load_model(model)), SimulatedCameras(7, frames)
 
@@ -57,7 +57,7 @@ class Sacks:
 
 
 def report(model: Path, lots: int, frames: tuple[tuple[int, int], ...]) -> None:
-    looks = Sacks(model, frames).looks_to_pass
+    looks = SimulatedSacks(model, frames).looks_to_pass
 
     def passing(title: str, sack_of: Callable[[int], int], count: int) -> np.ndarray:
         needed = np.array([sack_of(number) for number in range(count)])

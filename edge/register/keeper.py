@@ -16,7 +16,7 @@ RETRY_S = 1.0
 ASK_AGAIN_S = 10.0
 
 
-class Feed(Protocol):
+class MessageSource(Protocol):
     def take(self, timeout_s: float) -> list[Heard]: ...
 
     def acknowledge(self) -> None: ...
@@ -25,7 +25,7 @@ class Feed(Protocol):
 
 
 class Keeper:
-    def __init__(self, source: Feed, store: Store, stop: threading.Event) -> None:
+    def __init__(self, source: MessageSource, store: Store, stop: threading.Event) -> None:
         self._source, self._store, self._stop = source, store, stop
         self._asked: dict[str, tuple[Resend, float]] = {}
 

@@ -26,7 +26,7 @@ from tests.support.cubes import write_capture
 from tests.support.radiometers import FakeCropCircle, FakeTriad, as_in_manual, manual_examples
 
 
-class Simulated:
+class OnTheBench:
     simulated = True
 
     @pytest.fixture
@@ -45,7 +45,7 @@ class Hardware:
         return getattr(connect, f"make_{self.kind}")(section)
 
 
-class TestSimulatedCamera(Simulated, CameraContract):
+class TestSimulatedCamera(OnTheBench, CameraContract):
     kind = "camera"
 
 
@@ -87,7 +87,7 @@ class TestHardwareCamera(Hardware, CameraContract):
     kind = "camera"
 
 
-class TestSimulatedScanner(Simulated, ScannerContract):
+class TestSimulatedScanner(OnTheBench, ScannerContract):
     kind = "scanner"
 
 
@@ -103,7 +103,7 @@ class TestHardwareScanner(Hardware, ScannerContract):
     kind = "scanner"
 
 
-class TestSimulatedStage(Simulated, StageContract):
+class TestSimulatedStage(OnTheBench, StageContract):
     kind = "stage"
 
 
@@ -118,7 +118,7 @@ class TestHardwareStage(Hardware, StageContract):
     kind = "stage"
 
 
-class TestSimulatedRadiometer(Simulated, RadiometerContract):
+class TestSimulatedRadiometer(OnTheBench, RadiometerContract):
     kind = "radiometer"
 
 

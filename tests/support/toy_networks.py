@@ -26,7 +26,7 @@ class Grn(nn.Module):
         return x + x * sizes / (sizes.mean(dim=1, keepdim=True) + 1e-6)
 
 
-class Attention(nn.Module):
+class ToyAttention(nn.Module):
     def __init__(self, width, sharpness=1.0):
         super().__init__()
         self.packed, self.sharpness = nn.Linear(width, 3 * width), sharpness
@@ -75,7 +75,7 @@ def transformer(sharpness=1.0, width=192):
     first = nn.LayerNorm(width)
     with torch.no_grad():  # a few loud channels, as trained transformers have
         first.weight[:3] = 20
-    mixing = Attention(width, sharpness)
+    mixing = ToyAttention(width, sharpness)
     with torch.no_grad():
         mixing.packed.weight[:, :3] /= 20
     return nn.Sequential(

@@ -5,7 +5,7 @@ from drivers.errors import ConfigError
 from edge.config.yaml_file import YamlFile
 
 
-class Limits(BaseModel):
+class Bounds(BaseModel):
     products: dict[str, dict[str, int]]
     watched: list[dict[str, int]] = []
 
@@ -39,10 +39,10 @@ def test_many_products_may_share_an_alias(tmp_path):
     (path := tmp_path / "station.yaml").write_text(
         f"products:\n  p: &usual {{limit: 5}}\n{products}"
     )
-    assert YamlFile(path).validate(Limits).products["p599"] == {"limit": 5, "looks": 2}
+    assert YamlFile(path).validate(Bounds).products["p599"] == {"limit": 5, "looks": 2}
 
 
 def test_a_key_given_twice_is_found_within_a_list(tmp_path):
     (path := tmp_path / "station.yaml").write_text("products: {}\nwatched:\n- {a: 1, a: 2}")
     with pytest.raises(ConfigError, match=":3: a: given twice"):
-        YamlFile(path).validate(Limits)
+        YamlFile(path).validate(Bounds)

@@ -131,7 +131,7 @@ def test_real_headwall_references_are_accepted_without_their_unlit_bands(real_da
     np.testing.assert_allclose(grid.spectra, 1, atol=1e-4)
 
 
-class TestGates:
+class TestCubeGates:
     @pytest.fixture(params=[64, 90])
     def bench(self, request):
         return small_bench(white_strip=True, samples=request.param)

@@ -1,5 +1,5 @@
 import threading
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import pytest
 
@@ -37,12 +37,6 @@ class RecordsOnlyStation:
     def close(self):
         self.door.stop()
         self.parts.close()
-
-
-@pytest.fixture
-def running():
-    with ExitStack() as stack:
-        yield stack
 
 
 @pytest.fixture

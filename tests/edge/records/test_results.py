@@ -1,5 +1,4 @@
 import resource
-from contextlib import closing
 
 import pytest
 
@@ -15,9 +14,8 @@ KILOBYTE = {"photo.jpg": bytes(1000)}
 
 
 @pytest.fixture
-def records(tmp_path):
-    with closing(Records(tmp_path, evidence_cap_mb=0.003)) as opened:
-        yield opened
+def evidence_cap_mb():
+    return 0.003
 
 
 @pytest.fixture

@@ -18,19 +18,8 @@ from edge.station.commands.trays import ReplayResult
 from tests.support.console import command
 from tests.support.records import make_result
 from tests.support.station import opened_station
-from tests.support.worked import work
 
 CHANGES = ("{0} || 'x'", "{0} + 1", "NULL", "CAST({0} AS BLOB)", "CAST({0} || x'ff' AS TEXT)", "0")
-
-
-@pytest.fixture(scope="module")
-def worked(tmp_path_factory):
-    return work(tmp_path_factory.mktemp("worked"))
-
-
-@pytest.fixture
-def path(worked, tmp_path):
-    return shutil.copytree(worked.parent, tmp_path / "copy") / worked.name
 
 
 @contextmanager
@@ -52,8 +41,8 @@ def intruder(db_path):
         sql.execute("COMMIT")
 
 
-def db_of(path):
-    return load_config(path).records_dir / "herbscreen.db"
+def db_of(station_file):
+    return load_config(station_file).records_dir / "herbscreen.db"
 
 
 def faults(records):
@@ -83,9 +72,9 @@ def damage(sql, table, draw):
     return rows() != before
 
 
-def test_any_damage_to_any_table_is_found(path):
+def test_any_damage_to_any_table_is_found(station_file):
     sound = sqlite3.connect(":memory:")
-    with closing(Records(db_of(path).parent, 1000)) as records, closing(sound):
+    with closing(Records(db_of(station_file).parent, 1000)) as records, closing(sound):
         with records.db.snapshot() as sql:
             sql.backup(sound)
         listed = sound.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -109,12 +98,14 @@ def test_any_damage_to_any_table_is_found(path):
             is_found(table)
 
 
-def test_any_damage_to_any_file_is_found(path):
-    with opened_station(path) as station:
+def test_any_damage_to_any_file_is_found(station_file):
+    with opened_station(station_file) as station:
         home = station.config.records_dir
-        folders = (home / "evidence", home / "models", path.parent / "model")
+        folders = (home / "evidence", home / "models", station_file.parent / "model")
         files = sorted(each for folder in folders for each in folder.rglob("*") if each.is_file())
-        kinds = {(each.relative_to(path.parent).parts[:3], each.name): each for each in files}
+        kinds = {
+            (each.relative_to(station_file.parent).parts[:3], each.name): each for each in files
+        }
         assert {name for _, name in kinds} > {"scan.raw", "manifest.json", "onnxruntime.onnx"}
         assert station.do(Verify()).ok
 
@@ -163,18 +154,18 @@ def test_any_damage_to_any_file_is_found(path):
         (["UPDATE events SET body = '{' WHERE kind = 'methods.setup'"], "bundles is damaged"),
     ],
 )
-def test_the_command_names_it_and_exits_with_1(path, script, named):
-    with intruder(db_of(path)) as sql:
+def test_the_command_names_it_and_exits_with_1(station_file, script, named):
+    with intruder(db_of(station_file)) as sql:
         for statement in script:
             sql.execute(statement)
-    assert named in command("verify", "--config", path, status=1).out
+    assert named in command("verify", "--config", station_file, status=1).out
 
 
-def test_a_rewritten_chain_is_told_by_an_earlier_head(path):
-    config = ("--config", path)
+def test_a_rewritten_chain_is_told_by_an_earlier_head(station_file):
+    config = ("--config", station_file)
     head = command("status", "--json", *config).json[0]["audit_head"]
     command("verify", "--head", head, *config)
-    with intruder(db_of(path)) as sql:
+    with intruder(db_of(station_file)) as sql:
         sql.execute("UPDATE events SET actor = 'nobody' WHERE kind = 'lot.decided'")
         sql.execute("UPDATE chain_head SET event = 0, hash = zeroblob(32)")
         sql.text_factory = str
@@ -183,14 +174,14 @@ def test_a_rewritten_chain_is_told_by_an_earlier_head(path):
     assert "rewritten" in command("verify", "--head", head, *config, status=1).out
 
 
-def test_emptying_the_accounts_does_not_open_the_station(path):
-    with intruder(db_of(path)) as sql:
+def test_emptying_the_accounts_does_not_open_the_station(station_file):
+    with intruder(db_of(station_file)) as sql:
         sql.execute("DELETE FROM accounts")
-    assert "needs an account" in command("calibrate", "-y", "--config", path, status=2).err
+    assert "needs an account" in command("calibrate", "-y", "--config", station_file, status=2).err
 
 
-def test_replay_refuses_swapped_evidence(path):
-    with opened_station(path) as station:
+def test_replay_refuses_swapped_evidence(station_file):
+    with opened_station(station_file) as station:
         good, bad = (station.lot(lot).sacks[0].trays[0].id for lot in ("Good", "Bad"))
         for name, file in station.records.evidence.files(good).items():
             shutil.copy(file, station.records.evidence.files(bad)[name])

@@ -3,7 +3,7 @@ import re
 import signal
 import subprocess
 import threading
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -48,12 +48,6 @@ def ask(url):
 def register(url):
     with closing(Store(url, "herbscreen")) as opened:
         yield opened
-
-
-@pytest.fixture
-def running():
-    with ExitStack() as stack:
-        yield stack
 
 
 @pytest.fixture
