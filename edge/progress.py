@@ -4,13 +4,16 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 TICK_S = 0.2
 QUICK_S = 3.0  # a step that ends sooner is not mentioned
-LEAST_PAUSE_S, MOST_PAUSE_S = 15.0, 900.0
+LEAST_PAUSE_S, MOST_PAUSE_S, MOST_BETWEEN_STEPS_S = 15.0, 900.0, 60.0
 PAUSE_SHARE = 0.3  # of the step's time so far, so that an hour takes about 20 lines
 BAR_WIDTH = 20
 ERASE = "\r\x1b[K"
@@ -95,7 +98,8 @@ class _Display:
             print(ERASE + line, end="", file=sys.stderr, flush=True)
             self._drawn = task.mentioned = True
             return
-        pause = min(max(PAUSE_SHARE * task.seconds, LEAST_PAUSE_S), MOST_PAUSE_S)
+        most = MOST_BETWEEN_STEPS_S if task.is_command else MOST_PAUSE_S
+        pause = min(max(PAUSE_SHARE * task.seconds, LEAST_PAUSE_S), most)
         silence = time.monotonic() - max(self._last_line, task.began)
         if silence >= pause or not (task.mentioned or task.is_command):
             self.write(task.words())
@@ -118,6 +122,19 @@ def progress_bar(
 
     with nullcontext() if hidden else _display.following(task):
         yield show
+
+
+@contextmanager
+def counted(title: str, items: Collection[Item]) -> Iterator[Iterator[Item]]:
+    """Gives the items, and shows how many have been dealt with."""
+
+    def each() -> Iterator[Item]:
+        for done, item in enumerate(items):
+            show(done)
+            yield item
+
+    with progress_bar(title, len(items)) as show:
+        yield each()
 
 
 def never_silent(title: str) -> AbstractContextManager[None]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ from edge.cli.output import printable
 from edge.config.station import load_config
 from edge.doctor.checks import Check, examine
 from edge.doctor.report import write_report
+from edge.progress import never_silent
 
 COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -34,12 +36,13 @@ def doctor(
     if report:
         typer.echo("Building engines, checking and timing. This can take minutes.", err=True)
     faulty = False
-    for check in write_report(config, report) if report else examine(load_config(config)):
-        faulty |= check.state == "fault"
-        if as_json:
-            print(json.dumps(asdict(check)), flush=True)
-        else:
-            _show(check)
+    with never_silent("Checking") if report else nullcontext():
+        for check in write_report(config, report) if report else examine(load_config(config)):
+            faulty |= check.state == "fault"
+            if as_json:
+                print(json.dumps(asdict(check)), flush=True)
+            else:
+                _show(check)
     if report:
         typer.echo(f"Wrote {report}. It holds no passwords.", err=True)
     if faulty:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from edge.labels import key_of, sack_key
+from edge.progress import progress_bar
 from edge.records.checksums import checksum_of
 from edge.records.sealing.sealer import upgrading
 
@@ -48,7 +49,7 @@ def migrate(sql: sqlite3.Connection, found: int, records: Path) -> None:
     sql.create_function("field", 2, _field)
     sql.create_function("cube_bytes", 1, lambda of: cube_bytes(evidence_folder(records, of)))
     sql.create_function("checksums", 1, lambda of: _checksums(evidence_folder(records, of)))
-    with upgrading(sql):
+    with progress_bar("Upgrading the records", hidden=not found), upgrading(sql):
         for version, path in migrations().items():
             if version > found:
                 for statement in _statements(path.read_text(encoding="utf-8")):

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from edge import progress
-from edge.progress import ERASE, never_silent, progress_bar, write_line
+from edge.progress import ERASE, counted, never_silent, progress_bar, write_line
 
 
 @pytest.fixture
@@ -24,8 +24,8 @@ def wait(monkeypatch):
 
 
 def test_a_log_shows_how_far_a_step_has_come_before_it_ends(wait, capsys):
-    with progress_bar("Reading photos", 8) as show:
-        show(2)
+    with counted("Reading photos", "abcdefgh") as photos:
+        assert [next(photos) for _ in range(3)] == ["a", "b", "c"]
         wait(4)
         assert capsys.readouterr().err == "Reading photos: 25%, about 12 s left\n"
     assert capsys.readouterr().err == "Reading photos: done in 4 s\n"

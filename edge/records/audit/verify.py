@@ -11,6 +11,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from edge.progress import counted
 from edge.records import schema
 from edge.records.audit.trail import Trail
 from edge.records.database import Database
@@ -74,9 +75,11 @@ def _rows(sql: sqlite3.Connection) -> Iterator[str]:
 
 
 def _files(sql: sqlite3.Connection, evidence: Evidence) -> Iterator[str]:
-    for (result_id,) in sql.execute("SELECT id FROM evidence ORDER BY seq").fetchall():
-        for name, done in evidence.faults(result_id).items():
-            yield f"The evidence file {name} of result {result_id} was {done}."
+    rows = sql.execute("SELECT id FROM evidence ORDER BY seq").fetchall()
+    with counted("Checking evidence", rows) as each:
+        for (result_id,) in each:
+            for name, done in evidence.faults(result_id).items():
+                yield f"The evidence file {name} of result {result_id} was {done}."
 
 
 def _sums(sql: sqlite3.Connection) -> Iterator[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from drivers.errors import ConfigError
 from edge.config.station import StationConfig
+from edge.progress import counted
 from edge.records.backup.folder import BackupFolder
 from edge.records.backup.manifest import BackupManifest, BackupWriter
 from edge.records.backup.zipped import writing_zip
@@ -94,15 +95,8 @@ def _copy_evidence(
     home = records.db.folder
     for _ in range(TRIES):
         head, result_ids = _take_snapshot(records, snapshot)
-        missing = []
-        for result_id in result_ids:
-            for name in records.evidence.checksums(result_id):
-                path = evidence_folder(home, result_id) / name
-                if path.exists():
-                    with suppress(FileNotFoundError):
-                        writer.add_evidence([path])
-                if not writer.has_evidence(path):
-                    missing.append(f"{result_id}/{name}")
+        with counted("Copying evidence", result_ids) as each:
+            missing = tuple(name for one in each for name in _copy_files(records, writer, one))
         held = set(result_ids)
         taken_meanwhile = (
             evidence_folder(home, event.subject or "") / name
@@ -111,8 +105,19 @@ def _copy_evidence(
             for name in event.fields["files"]
         )
         if all(map(writer.has_evidence, taken_meanwhile)):
-            return head, tuple(missing)
+            return head, missing
     raise StorageError("The cap removes evidence faster than it can be backed up. Raise the cap.")
+
+
+def _copy_files(records: Records, writer: BackupWriter, result_id: str) -> Iterator[str]:
+    """Gives those that neither side has."""
+    for name in records.evidence.checksums(result_id):
+        path = evidence_folder(records.db.folder, result_id) / name
+        if path.exists():
+            with suppress(FileNotFoundError):
+                writer.add_evidence([path])
+        if not writer.has_evidence(path):
+            yield f"{result_id}/{name}"
 
 
 def _take_snapshot(records: Records, snapshot: Path) -> tuple[str, list[str]]:

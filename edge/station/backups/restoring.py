@@ -7,6 +7,7 @@ from math import inf
 from pathlib import Path
 
 from drivers.errors import ConfigError
+from edge.progress import counted
 from edge.records.backup.folder import FolderReader
 from edge.records.backup.manifest import BackupManifest, BackupReader, sum_of
 from edge.records.backup.zipped import reading_zip
@@ -53,12 +54,13 @@ def _unpack(backup: BackupReader, draft: Path, source: Path) -> None:
         (draft / name).mkdir(parents=True, exist_ok=True)
     home = draft / manifest.records
     with closing(Records(home, inf)) as records, acting(None, "cli"):
-        for (result_id,) in records.db.query("SELECT id FROM evidence"):
-            for name in records.evidence.checksums(result_id):
-                path = evidence_folder(home, result_id) / name
-                is_ours = path.resolve().is_relative_to(home.resolve())
-                if is_ours and (chunks := backup.evidence(path)):
-                    write_durably(path, chunks)
+        with counted("Restoring evidence", records.db.query("SELECT id FROM evidence")) as each:
+            for (result_id,) in each:
+                for name in records.evidence.checksums(result_id):
+                    path = evidence_folder(home, result_id) / name
+                    is_ours = path.resolve().is_relative_to(home.resolve())
+                    if is_ours and (chunks := backup.evidence(path)):
+                        write_durably(path, chunks)
         noted = {"from": source.absolute(), "taken": manifest.time, "head": manifest.head}
         records.log.add(RESTORED, None, noted)
 
