@@ -1,5 +1,13 @@
 """The errors that a user can mend. Each message says what was expected, found, and what to do."""
 
+import shlex
+import sys
+
+
+def install_command(extra: str) -> str:
+    """It works from any folder, and for the environment that runs, whether or not it is active."""
+    return f"{shlex.quote(sys.executable)} -m pip install 'herbscreen[{extra}]'"
+
 
 class HerbscreenError(Exception):
     """The root of every error raised on purpose."""

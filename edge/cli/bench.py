@@ -36,7 +36,7 @@ from edge.station.station import Station
 SCAN_LINES = 500
 BLOCK_LINES = 20
 
-Stage = tuple[str, Callable[[], object]]
+TimedWork = tuple[str, Callable[[], object]]
 
 
 def bench(
@@ -64,7 +64,7 @@ def bench(
                 print(json.dumps(row) if as_json else f"{name:<58}{median_ms:>10}{worst_ms:>10}")
 
 
-def _stages(fitted: FittedStation, methods: LoadedMethods) -> Iterator[Stage]:
+def _stages(fitted: FittedStation, methods: LoadedMethods) -> Iterator[TimedWork]:
     def capture(tray: Tray, *needs: str) -> Capture:
         assert fitted.bench is not None
         fitted.bench.place(tray)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from drivers.errors import ConfigError, HerbscreenError
+from drivers.errors import ConfigError, HerbscreenError, install_command
 from edge.progress import never_silent
 
 EXTRAS = {"training": "train", "export": "export"}
@@ -18,6 +18,7 @@ LONG = {
     "transfer": "Transferring",
     "evaluate": "Evaluating",
     "export": "Exporting",
+    "report": "Reporting",
     "verify": "Verifying",
     "backup": "Backing up",
     "restore": "Restoring",
@@ -34,7 +35,7 @@ def load(target: str) -> Any:
         if extra is None:
             raise
         raise ConfigError(
-            f"This command needs {error.name}. Install it with: pip install '.[{extra}]'"
+            f"This command needs {error.name}. Install it with: {install_command(extra)}"
         ) from error
 
 

@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 from pydantic import ValidationError
 
-from drivers.errors import ConfigError
+from drivers.errors import ConfigError, install_command
 from edge.cli.options import DEFAULT_CONFIG, ConfigOption, JsonOption
 from edge.cli.output import print_result, printable
 from edge.config.mqtt import MqttConfig
@@ -123,7 +123,7 @@ def _keep_register(
     if not url.strip():  # libpq would take its defaults
         raise ConfigError("--store is empty; give a URL such as postgresql://user@host/name")
     if find_spec("psycopg") is None:
-        raise ConfigError("--store needs psycopg. Install it with: pip install '.[register]'")
+        raise ConfigError(f"--store needs psycopg. Install it with: {install_command('register')}")
     from edge.register.keeper import HEARD_KINDS, Keeper
     from edge.register.store import Heard, Store
 

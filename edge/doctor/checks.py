@@ -196,4 +196,4 @@ def _broker(config: MqttConfig) -> str | tuple[State, str]:
         return f"{config.host} speaks MQTT {check_broker(config)}"
     except HerbscreenError as error:
         remedy = "Check that the broker runs, and the station file's `mqtt` section"
-        return "fault", f"{error}\n{remedy}"
+        return "fault", f"{error}\n{remedy}\nTo work without a broker, set `mqtt.host: null`"
