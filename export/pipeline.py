@@ -1,6 +1,6 @@
 """From a trained FP32 graph to a checked bundle."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -9,6 +9,7 @@ import numpy as np
 from rich.console import Console
 
 from drivers.errors import HerbscreenError
+from edge.cli.output import printable
 from edge.inference.bundle import Bundle, require_free
 from edge.inference.contents import SOURCE_PREFIX, Contents, Deployed, Source
 from edge.inference.design import Trained
@@ -20,7 +21,7 @@ from export import recipes, sample
 from export.simplify import simplify
 from export.table import print_trials
 from export.tensorrt_rules import violations
-from export.trials import ExportTrials
+from export.trials import ExportTrials, Trial
 
 Choice = Literal["auto"] | Precision
 SPOT_CHECKS = 4
@@ -34,7 +35,9 @@ def export_bundle(
     precision: Choice = "auto",
     shipped: bool = False,
     attachments: Mapping[str, bytes] | None = None,
+    summary: Callable[[Bundle], Iterable[str]] = lambda bundle: (),
 ) -> Bundle:
+    """The lines of the `summary` are printed before the table of precisions."""
     require_free(out)
     design = replace(trained.design, demo_only=trained.design.demo_only or shipped)
     source = _source(replace(trained, design=design))
@@ -45,14 +48,19 @@ def export_bundle(
         if not (shipped and name.startswith(SOURCE_PREFIX))
     }
     start = Contents(design, {}, source, cpu_only, attached)
-    contents = _with_graphs(start, targets, precision, shipped, Console(stderr=True))
-    return write_bundle(replace(contents, source=None) if shipped else contents, out)
+    contents, tried = _with_graphs(start, targets, precision, shipped)
+    bundle = write_bundle(replace(contents, source=None) if shipped else contents, out)
+    for line in summary(bundle):
+        print(printable(line), flush=True)
+    print_trials(tried, contents, Console(stderr=True))
+    return bundle
 
 
 def export_again(folder: Path, out: Path, targets: Sequence[Target], precision: Choice) -> Bundle:
     """The other target's graph is carried over."""
     require_free(out)
-    contents = _with_graphs(Bundle(folder).contents(), targets, precision, False, Console())
+    contents, tried = _with_graphs(Bundle(folder).contents(), targets, precision, False)
+    print_trials(tried, contents, Console())
     return write_bundle(contents, out)
 
 
@@ -69,12 +77,8 @@ def _source(trained: Trained) -> Source:
 
 
 def _with_graphs(
-    contents: Contents,
-    targets: Sequence[Target],
-    precision: Choice,
-    shipped: bool,
-    console: Console,
-) -> Contents:
+    contents: Contents, targets: Sequence[Target], precision: Choice, shipped: bool
+) -> tuple[Contents, list[Trial]]:
     assert contents.source
     graph = contents.source.trained.graph
     cpu_only = contents.cpu_only
@@ -94,6 +98,4 @@ def _with_graphs(
         return trials.best(target, recipes.plan(target, trials.work))
 
     deployed = {**contents.deployed, **{target: deploy(target) for target in dict.fromkeys(wanted)}}
-    contents = replace(contents, deployed=deployed, cpu_only=cpu_only)
-    print_trials(trials.log, contents, console)
-    return contents
+    return replace(contents, deployed=deployed, cpu_only=cpu_only), trials.log

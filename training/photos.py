@@ -9,11 +9,13 @@ import numpy as np
 from drivers.errors import ConfigError
 from drivers.files.folders import listing
 from drivers.files.photos import find_photos
+from edge.assays.identity.fitting.validation import merged
 from edge.assays.identity.folders import list_classes, skipped_note
 from edge.assays.identity.photos import Photo, PhotoSet, read_photos
 from edge.assays.identity.roster import NEGATIVE
-from edge.cli.output import printable
-from edge.cli.progress import note, progress_bar
+from edge.assays.identity.summary import merges
+from edge.cli.output import note, printable
+from edge.progress import progress_bar
 
 
 def list_photos(folder: Path, table: Path | None = None) -> tuple[tuple[str, ...], list[Photo]]:
@@ -59,4 +61,6 @@ def read_photo_set(
         raise ConfigError(f"No photo of {', '.join(empty)} can be read.")
     distinct = len(np.unique(found.roster.copies))
     note(f"{len(found.photos)} photos of {len(ids)} classes, {distinct} of them distinct.")
+    for line in merges(merged(found.roster)):
+        note(line)
     return found

@@ -2,7 +2,9 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import replace
+from io import StringIO
 from unittest.mock import Mock
 
 import numpy as np
@@ -83,6 +85,14 @@ def test_a_deliberately_bad_quantization_is_refused_by_the_gate(bundles, tmp_pat
 def test_auto_steps_back_from_a_bad_quantization(toy, tmp_path):
     bundle = export_bundle(toy, tmp_path / "model")
     assert precisions(bundle) == {"onnxruntime": "fp32", "tensorrt": "fp16"}
+
+
+def test_the_summary_comes_before_the_table(toy, tmp_path):
+    with redirect_stdout(StringIO()) as log, redirect_stderr(log):
+        bundle = export_bundle(
+            toy, tmp_path / "model", precision="fp32", summary=lambda made: [made.id]
+        )
+    assert re.search(rf"{bundle.id}\nTarget +Precision", log.getvalue())
 
 
 @pytest.mark.usefixtures("time_by_size")

@@ -9,7 +9,7 @@ from drivers.errors import ConfigError
 from edge.assays.herb.foreign.fitting import describe_foreign
 from edge.assays.identity.summary import describe
 from edge.cli.output import printable
-from edge.inference.bundle import require_free
+from edge.inference.bundle import Bundle, require_free
 from export.pipeline import export_bundle
 from training.herb.fitting import fit_herbs
 from training.herb.options import Arch, Branch, Options, Size
@@ -83,11 +83,14 @@ def train_herb(
     trained = fit_herbs(photos, options, progress)
     if trained is None:
         return
-    bundle = export_bundle(trained, out)
+    foreign = describe_foreign(trained.attachments, trained.design.labels)
+    export_bundle(trained, out, summary=lambda bundle: _summary(bundle, foreign))
     if arch in TUNED and not checkpoint:
         progress.unlink()
+    print(printable(f"The model is in {out}."))
+
+
+def _summary(bundle: Bundle, foreign: list[str]) -> list[str]:
     head = bundle.head("onnxruntime")
     hint = [] if head.validation["many_others"] else [WITHOUT_OTHERS]
-    foreign = describe_foreign(trained.attachments, trained.design.labels)
-    for line in (*describe(head, [*hint, *foreign]), f"The model is in {out}."):
-        print(printable(line))
+    return describe(head, [*hint, *foreign])

@@ -27,6 +27,7 @@ HERB_FIGURES = {
     "rightly_declared_pass": "passing",
     "others_pass_as_it": "other samples passing as it",
 }
+MERGED = "Sets of copies, each counted once: {}. `edge-cli inspect --json` lists them as merged."
 SHOWN = 10
 OFTEN_HELD = 0.95  # of a herb's good sacks pass, at most
 
@@ -52,7 +53,7 @@ def describe(head: Head, more_advice: Sequence[str] = ()) -> list[str]:
             for words, (hits, of) in counts.items()
             if of
         ),
-        *merges(figures["merged"]),
+        *([MERGED.format(len(figures["merged"]))] if figures["merged"] else []),
     ]
 
 
@@ -91,9 +92,7 @@ def advice(head: Head) -> list[str]:
 
 def merges(sets: list[list[str]]) -> list[str]:
     lines = [f"Counted once, as copies or one tray: {', '.join(names)}." for names in sets[:SHOWN]]
-    if len(sets) > SHOWN:
-        lines.append(f"`edge-cli inspect --json` lists all {len(sets)} such sets, under merged.")
-    return lines
+    return [*lines, MERGED.format(len(sets))] if len(sets) > SHOWN else lines
 
 
 @dataclass(frozen=True)

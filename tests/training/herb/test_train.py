@@ -34,6 +34,8 @@ def test_a_users_folder_becomes_a_bundle_with_advice(photos, tiny, tmp_path, cap
     train_herb(folder, out, backbone=tiny, side=32)
     said = capsys.readouterr()
     assert "茯苓 is identified but cannot pass: collect 6 more" in said.out
+    assert said.out.startswith("It can pass 5 of its 6 herbs")
+    assert "Counted once, as copies or one tray: 茯苓/lot 0/000.jpg" in said.err
     assert "broken.jpg" in said.err
     assert "._000" not in said.err
     bundle = Bundle(out)
