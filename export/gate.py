@@ -10,7 +10,7 @@ import numpy as np
 from drivers.errors import HerbscreenError
 from edge.assays.protocol import fitter_for
 from edge.inference.contents import Source
-from edge.inference.design import Answers, Arrays
+from edge.inference.design import Answers, Arrays, Head
 
 FOLDS = 5
 CHECK_INPUTS = 400
@@ -52,6 +52,13 @@ class _Split:
     checked: np.ndarray
 
 
+@dataclass(frozen=True)
+class _Reference:
+    split: _Split
+    head: Head
+    answers: Answers  # the trained model's
+
+
 class Gate:
     """A head recognises the rows that it was fitted on through almost any graph. So each check
     input is judged by a head fitted without it.
@@ -69,7 +76,7 @@ class Gate:
     @property
     def rows(self) -> np.ndarray:
         """The check inputs, among the examples."""
-        return np.concatenate([split.checked for split in self._reference[0]])
+        return np.concatenate([each.split.checked for each in self._references])
 
     def require(self, outputs: np.ndarray, checked: np.ndarray) -> Comparison:
         found = self.compare(outputs, checked)
@@ -81,12 +88,13 @@ class Gate:
         """`outputs` are what the graph's head is fitted on, and `checked` are those of `rows`."""
         if not (np.isfinite(outputs).all() and np.isfinite(checked).all()):
             raise GateRefusedError("its outputs are not finite")
-        splits, expected = self._reference
+        references = self._references
+        expected = [each.answers for each in references]
         seen = outputs.copy()
         seen[self.rows] = checked
         found = expected
         if not np.array_equal(seen, self._source.outputs):
-            found = [self._answers(split, outputs, seen) for split in splits]
+            found = [self._answers(each, outputs, seen) for each in references]
         pairs = list(zip(expected, found, strict=True))
         shifts = [_estimate_shift(*pair) for pair in pairs if pair[0].estimates is not None]
         scores = [np.full(len(new.verdicts), new.score) for new in found if new.score is not None]
@@ -97,28 +105,37 @@ class Gate:
             new_wrong_passes=sum(_new_wrong_passes(*pair) for pair in pairs),
             estimate_shift=float(np.max(shifts)) if shifts else None,
             score=float(np.concatenate(scores).mean()) if scores else None,
-            held_out=len(splits[0].fitted) < len(outputs),
+            held_out=len(references[0].split.fitted) < len(outputs),
         )
 
     @cached_property
-    def _reference(self) -> tuple[list[_Split], list[Answers]]:
-        """The strictest splits that leave enough to fit on, and the trained model's answers."""
-        outputs = self._source.outputs
-        rows = np.arange(len(outputs))
+    def _references(self) -> list[_Reference]:
+        """On the strictest splits that leave enough to fit on."""
+        rows = np.arange(len(self._source.outputs))
         inputs = _telling_rows(self._examples, rows)
         for groups in (self._examples.get("groups", rows), rows):
             splits = _splits(self._examples, groups, inputs)
             if 2 * sum(len(split.checked) for split in splits) >= min(len(inputs), CHECK_INPUTS):
                 with suppress(HerbscreenError):
-                    return splits, [self._answers(split, outputs, outputs) for split in splits]
-        whole = _Split(rows, spread_over(inputs, CHECK_INPUTS))
-        return [whole], [self._answers(whole, outputs, outputs)]
+                    return [*map(self._reference, splits)]
+        return [self._reference(_Split(rows, spread_over(inputs, CHECK_INPUTS)))]
 
-    def _answers(self, split: _Split, outputs: np.ndarray, seen: np.ndarray) -> Answers:
-        fitter, design, examples = self._fitter, self._design, self._examples
-        head = fitter.fit(design, fitter.select(examples, split.fitted), outputs[split.fitted])
-        checked = fitter.select(examples, split.checked)
-        return fitter.answer(design, head, checked, seen[split.checked])
+    def _reference(self, split: _Split) -> _Reference:
+        head = self._fit(split, self._source.outputs)
+        return _Reference(split, head, self._judge(split, head, self._source.outputs))
+
+    def _answers(self, reference: _Reference, outputs: np.ndarray, seen: np.ndarray) -> Answers:
+        split = reference.split
+        same = np.array_equal(outputs[split.fitted], self._source.outputs[split.fitted])
+        return self._judge(split, reference.head if same else self._fit(split, outputs), seen)
+
+    def _fit(self, split: _Split, outputs: np.ndarray) -> Head:
+        examples = self._fitter.select(self._examples, split.fitted)
+        return self._fitter.fit(self._design, examples, outputs[split.fitted])
+
+    def _judge(self, split: _Split, head: Head, seen: np.ndarray) -> Answers:
+        checked = self._fitter.select(self._examples, split.checked)
+        return self._fitter.answer(self._design, head, checked, seen[split.checked])
 
 
 def spread_over(rows: np.ndarray, most: int) -> np.ndarray:

@@ -121,6 +121,11 @@ class Work:
         counts = [(prod(shapes[each.output]) * each.weight[0].size, each) for each in layers]
         return cls(sum(n for n, _ in counts), sum(n for n, layer in counts if layer.is_conv))
 
+    @classmethod
+    def of_graph(cls, serialized: bytes, example: np.ndarray) -> "Work":
+        graph = Graph(serialized)
+        return cls.of(graph, find_layers(graph).values(), example)
+
 
 def front_end(graph: Graph) -> set[str]:
     """Tensors that the first layer and everything before it compute.

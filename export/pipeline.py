@@ -5,26 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 from rich.console import Console
 
-from drivers.errors import HerbscreenError
 from edge.cli.output import printable
 from edge.inference.bundle import Bundle, require_free
-from edge.inference.contents import SOURCE_PREFIX, Contents, Deployed, Source
+from edge.inference.contents import SOURCE_PREFIX, Contents, Deployed
 from edge.inference.design import Trained
-from edge.inference.known import distances
 from edge.inference.manifest import TARGETS, Precision, Target
-from edge.inference.onnx_runtime import OnnxRunner
 from edge.inference.writer import write_bundle
-from export import recipes, sample
-from export.simplify import simplify
+from export import recipes
+from export.source import Int8Run, make_source
 from export.table import print_trials
 from export.tensorrt_rules import violations
 from export.trials import ExportTrials, Trial
 
 Choice = Literal["auto"] | Precision
-SPOT_CHECKS = 4
 
 
 def export_bundle(
@@ -40,7 +35,8 @@ def export_bundle(
     """The lines of the `summary` are printed before the table of precisions."""
     require_free(out)
     design = replace(trained.design, demo_only=trained.design.demo_only or shipped)
-    source = _source(replace(trained, design=design))
+    int8_first = precision == "auto" and not shipped
+    source, int8 = make_source(replace(trained, design=design), int8_first)
     cpu_only = "it is shipped with one small graph" if shipped else None
     attached = {
         name: data
@@ -48,7 +44,7 @@ def export_bundle(
         if not (shipped and name.startswith(SOURCE_PREFIX))
     }
     start = Contents(design, {}, source, cpu_only, attached)
-    contents, tried = _with_graphs(start, targets, precision, shipped)
+    contents, tried = _with_graphs(start, targets, precision, shipped, int8)
     bundle = write_bundle(replace(contents, source=None) if shipped else contents, out)
     for line in summary(bundle):
         print(printable(line), flush=True)
@@ -64,20 +60,12 @@ def export_again(folder: Path, out: Path, targets: Sequence[Target], precision: 
     return write_bundle(contents, out)
 
 
-def _source(trained: Trained) -> Source:
-    rows, inputs = sample.draw(trained, SPOT_CHECKS)
-    expected = OnnxRunner(trained.graph).run(inputs)
-    trained = replace(trained, graph=simplify(trained.graph, inputs[:1]))
-    outputs = sample.run_examples(trained, trained.graph, "Running the trained model")
-    if not np.isfinite(outputs).all():
-        raise HerbscreenError("The trained model's outputs are not finite. Train it again.")
-    if not distances(outputs[rows], expected).max() <= 0.01 * sample.spread(outputs):
-        raise HerbscreenError("The graph for export does not give the trained model's outputs.")
-    return Source(trained, outputs.astype(np.float32))
-
-
 def _with_graphs(
-    contents: Contents, targets: Sequence[Target], precision: Choice, shipped: bool
+    contents: Contents,
+    targets: Sequence[Target],
+    precision: Choice,
+    shipped: bool,
+    int8: Int8Run | None = None,
 ) -> tuple[Contents, list[Trial]]:
     assert contents.source
     graph = contents.source.trained.graph
@@ -87,7 +75,7 @@ def _with_graphs(
     wanted = [target for target in targets if target == "onnxruntime" or not cpu_only]
     if "onnxruntime" not in (*wanted, *contents.deployed):
         wanted.append("onnxruntime")  # enrolment and evaluation always run on the CPU
-    trials = ExportTrials(contents.source, shipped)
+    trials = ExportTrials(contents.source, shipped, int8)
 
     def deploy(target: Target) -> Deployed:
         if precision != "auto" and target in targets:

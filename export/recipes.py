@@ -13,6 +13,7 @@ from export.int8_tensorrt import int8_for_tensorrt
 from export.layers import Work
 
 LEAST_MULTIPLY_ADDS = 20_000_000  # about 0.2 ms on a CPU
+COSTLY_MULTIPLY_ADDS = 3e12  # over all examples: about a minute on one core
 LEAST_SHIPPED_BYTES = 100_000
 
 

@@ -7,17 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from edge.assays.protocol import fitter_for
-from edge.cli.progress import progress_bar
 from edge.inference.design import Trained
 from edge.inference.known import KnownAnswers, distances
 from edge.inference.onnx_runtime import OnnxRunner, usable_cores
 from edge.inference.runner import run_all
+from edge.progress import progress_bar
 from export.gate import spread_over
 
 CALIBRATION_INPUTS = 48
 TRIAL_INPUTS = 16
 ROWS_A_JOB = 32
-QUIET_BELOW_BYTES = 1_000_000
 TIMING_ROUNDS = 5
 BLOCKS = 8
 
@@ -44,7 +43,7 @@ def run_examples(
     pool = ThreadPoolExecutor(usable_cores())
     try:
         outputs: list[np.ndarray] = []
-        with progress_bar(title, len(parts), hidden=len(graph) < QUIET_BELOW_BYTES) as show:
+        with progress_bar(title, len(parts)) as show:
             for part in pool.map(job, parts):
                 outputs.append(part)
                 show(len(outputs))

@@ -11,16 +11,16 @@ from edge.inference.design import Head
 from edge.inference.known import distances
 from edge.inference.manifest import Target
 from edge.inference.onnx_runtime import OnnxRunner
+from edge.progress import progress_bar
 from export import sample
 from export.gate import Comparison, Gate, GateRefusedError, spread_over
-from export.graph import Graph
-from export.layers import Work, find_layers
-from export.recipes import FP32, GPU_INT8, Recipe
+from export.layers import Work
+from export.recipes import COSTLY_MULTIPLY_ADDS, CPU_INT8, FP32, GPU_INT8, Recipe
+from export.source import Int8Run
 from export.tensorrt_rules import violations
 
 LEAST_SPEED_UP = 1.2
 HOPELESS_DRIFT = 0.3
-MOST_EMULATED_MULTIPLY_ADDS = 3e12  # about a minute on one core
 
 
 @dataclass
@@ -37,17 +37,16 @@ class Trial:
 
 
 class ExportTrials:
-    def __init__(self, source: Source, shipped: bool) -> None:
+    def __init__(self, source: Source, shipped: bool, int8: Int8Run | None = None) -> None:
         self.log: list[Trial] = []
         self._source, self._trained, self._shipped = source, source.trained, shipped
-        self._gate = Gate(source)
+        self._gate, self._int8 = Gate(source), int8
         self._spread = sample.spread(source.outputs)
         self._rows, self._inputs = sample.draw(self._trained, sample.CALIBRATION_INPUTS)
 
     @cached_property
     def work(self) -> Work:
-        graph = Graph(self._trained.graph)
-        return Work.of(graph, find_layers(graph).values(), self._inputs[:1])
+        return Work.of_graph(self._trained.graph, self._inputs[:1])
 
     def best(self, target: Target, plan: dict[Recipe, str | None]) -> Deployed:
         """The first recipe of the plan that is worth having and passes."""
@@ -58,7 +57,7 @@ class ExportTrials:
                 trial.outcome = f"not tried: {reason or 'slower'}"
                 continue
             try:
-                graph = recipe.make(self._trained.graph, self._inputs)
+                graph = self._make(recipe)
                 if graph is None:
                     raise GateRefusedError("no layer of this model can take it")
                 self._measure(trial, graph)
@@ -76,7 +75,7 @@ class ExportTrials:
 
     def only(self, target: Target, recipe: Recipe) -> Deployed:
         trial = self._start(target, recipe)
-        graph = recipe.make(self._trained.graph, self._inputs)
+        graph = self._make(recipe)
         if graph is None:
             trial.outcome = "not made: every layer of this model must stay in FP32"
             return self.only(target, FP32)
@@ -93,6 +92,12 @@ class ExportTrials:
         self.log.append(Trial(target, recipe))
         return self.log[-1]
 
+    def _make(self, recipe: Recipe) -> bytes | None:
+        if self._int8 and recipe is CPU_INT8:
+            return self._int8.graph
+        with progress_bar(f"Making the {recipe.name} graph"):
+            return recipe.make(self._trained.graph, self._inputs)
+
     def _measure(self, trial: Trial, graph: bytes) -> None:
         trial.size_bytes = len(graph)
         if trial.target == "tensorrt" and (broken := violations(graph)):
@@ -103,10 +108,13 @@ class ExportTrials:
             outputs = self._source.outputs
             trial.comparison = self._gate.compare(outputs, outputs[self._gate.rows])
         else:
-            few = spread_over(np.arange(len(self._rows)), sample.TRIAL_INPUTS)
-            outputs = OnnxRunner(graph).run(self._inputs[few])
-            errors = distances(outputs, self._source.outputs[self._rows[few]])
-            trial.drift = errors.mean() / self._spread
+            few, exact = self._few
+            trial.drift = distances(OnnxRunner(graph).run(few), exact).mean() / self._spread
+
+    @cached_property
+    def _few(self) -> tuple[np.ndarray, np.ndarray]:
+        few = self._inputs[spread_over(np.arange(len(self._rows)), sample.TRIAL_INPUTS)]
+        return few, OnnxRunner(self._trained.graph).run(few)
 
     def _require_worth(self, trial: Trial, graph: bytes) -> None:
         """Spares the run over every example."""
@@ -137,10 +145,12 @@ class ExportTrials:
     def _outputs(self, trial: Trial, graph: bytes) -> np.ndarray:
         """A CPU emulates a GPU's graph in FP32, slowly. If that would take long, or come no nearer
         to the GPU than the trained model does, as with FP16, only check inputs go through it."""
+        if self._int8 and trial.recipe is CPU_INT8:
+            return self._int8.outputs
         title = f"Checking {trial.recipe.name} for {trial.target}"
         if trial.target == "onnxruntime" or (
             trial.recipe is GPU_INT8
-            and self.work.total * len(self._source.outputs) <= MOST_EMULATED_MULTIPLY_ADDS
+            and self.work.total * len(self._source.outputs) <= COSTLY_MULTIPLY_ADDS
         ):
             return sample.run_examples(self._trained, graph, title)
         outputs = self._source.outputs.copy()

@@ -17,7 +17,7 @@ from edge.inference.bundle import Bundle
 from edge.inference.design import Trained
 from edge.inference.model import load_model
 from edge.inference.onnx_runtime import OnnxRunner
-from export import calibration, gate, int8_cpu, sample, trials
+from export import calibration, gate, int8_cpu, sample, source, trials
 from export.cli import export
 from export.gate import GateRefusedError
 from export.pipeline import export_bundle
@@ -104,7 +104,7 @@ def test_auto_survives_a_network_that_a_recipe_cannot_handle(toy, tmp_path, monk
 
 
 def test_only_the_check_inputs_go_through_a_costly_gpu_graph(toy, tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "MOST_EMULATED_MULTIPLY_ADDS", 1e6)
+    monkeypatch.setattr(trials, "COSTLY_MULTIPLY_ADDS", 1e6)
     monkeypatch.setattr(gate, "CHECK_INPUTS", 20)
     contents = export_bundle(toy, tmp_path / "model", precision="int8").contents()
     own_rows = {
@@ -112,6 +112,33 @@ def test_only_the_check_inputs_go_through_a_costly_gpu_graph(toy, tmp_path, monk
         for target, deployed in contents.deployed.items()
     }
     assert own_rows == {"onnxruntime": 120, "tensorrt": 20}
+
+
+@pytest.fixture
+def costly(toy, monkeypatch):
+    """Gives the rows for which the bundle has the trained model's own outputs."""
+    monkeypatch.setattr(source, "COSTLY_MULTIPLY_ADDS", 1e6)
+    monkeypatch.setattr(gate, "CHECK_INPUTS", 20)
+    exact = OnnxRunner(toy.graph).run(toy.examples["pixels"])
+    return lambda bundle: np.isclose(bundle.contents().source.outputs, exact, atol=1e-5).all(1)
+
+
+@pytest.mark.usefixtures("time_by_size")
+def test_a_costly_network_takes_every_example_once(toy, costly, tmp_path, monkeypatch):
+    run = Mock(side_effect=sample.run_examples)
+    monkeypatch.setattr(sample, "run_examples", run)
+    bundle = export_bundle(toy, tmp_path / "model", targets=["onnxruntime"])
+    assert precisions(bundle) == {"onnxruntime": "int8"}
+    assert (costly(bundle).sum(), run.call_count) == (20, 2)
+
+
+@pytest.mark.usefixtures("bad_calibration", "time_by_size")
+@pytest.mark.parametrize("drift", [source.MOST_STAND_IN_DRIFT, np.inf], ids=["drift", "gate"])
+def test_bad_int8_outputs_never_stand_in(toy, costly, tmp_path, monkeypatch, drift):
+    monkeypatch.setattr(source, "MOST_STAND_IN_DRIFT", drift)
+    bundle = export_bundle(toy, tmp_path / "model", targets=["onnxruntime"])
+    assert precisions(bundle) == {"onnxruntime": "fp32"}
+    assert costly(bundle).all()
 
 
 def test_a_small_model_stays_in_fp32(toy, tmp_path):
@@ -158,7 +185,7 @@ def test_known_answers_allow_for_rounding_and_no_more(bundles, toy, precision, t
 
 
 def test_a_simplification_that_changes_the_outputs_is_caught(toy, tmp_path, monkeypatch):
-    monkeypatch.setattr("export.pipeline.simplify", lambda *_: graph_of(transformer, 3.0))
+    monkeypatch.setattr("export.source.simplify", lambda *_: graph_of(transformer, 3.0))
     with pytest.raises(HerbscreenError, match="does not give the trained model's outputs"):
         export_bundle(replace(toy, graph=graph_of(transformer)), tmp_path / "model")
 

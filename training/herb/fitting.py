@@ -12,7 +12,6 @@ from edge.assays.herb.examples import encode_whole_view, make_examples
 from edge.assays.herb.foreign.fitting import fit_foreign
 from edge.assays.identity.roster import NEGATIVE
 from edge.assays.origin import is_simulated
-from edge.cli.progress import note
 from edge.inference.design import Design, Trained
 from edge.measure.views import decode_side
 from training.herb.loop import rank
@@ -49,7 +48,6 @@ def fit_herbs(folder: Path, options: Options, checkpoint: Path) -> Trained | Non
     simulated = is_simulated(photo.path for photo in listed)
     design = Design("herb", options.arch.value, ids, contract(side), simulated, record)
     graph, examples = photo_graph(network, side), make_examples(photos, unseen)
-    note("Learning what clean trays look like.")
     return Trained(design, graph, examples, fit_foreign(photos, ids))
 
 

@@ -13,10 +13,10 @@ from drivers.files.photos import find_photos, read_photo
 from edge.assays.herb.others import BACKBONE, FILE, SIDE
 from edge.assays.identity.cover import cover_axis
 from edge.assays.identity.head import unit
-from edge.cli.progress import progress_bar
 from edge.inference.onnx_runtime import OnnxRunner
 from edge.measure.views import decode_side, resize, whole_view
 from edge.npz import to_npz
+from edge.progress import progress_bar
 from training.herb.fitting import photo_graph
 from training.herb.networks.backbone import Backbone
 

@@ -14,7 +14,7 @@ from drivers.files.photos import encode_jpeg, find_photos, read_photo
 from edge.assays.herb.examples import encode_whole_view, make_examples, thumbnails_attachment
 from edge.assays.herb.foreign.fitting import fit_foreign
 from edge.assays.identity.folders import OTHER
-from edge.cli.progress import note
+from edge.cli.output import note
 from edge.inference.design import Design, Trained
 from edge.measure.views import decode_side, shrink
 from export.pipeline import export_bundle

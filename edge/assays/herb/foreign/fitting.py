@@ -1,6 +1,6 @@
 """Fits the check for foreign matter from genuine photos, as files for a bundle's attachments."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -23,6 +23,7 @@ from edge.inference.bundle import Bundle
 from edge.inference.onnx_runtime import OnnxRunner, usable_cores
 from edge.measure.views import FRAME_DECODE_SIDE
 from edge.npz import from_npz, to_npz
+from edge.progress import progress_bar
 
 SHIPPED_NETWORK = SHIPPED / "patches" / "patches.onnx"
 SHOWN_HERBS = 5
@@ -43,7 +44,7 @@ def enrol_foreign(bundle: Bundle, photos: PhotoSet, herb: str, label: int) -> di
 
 
 def fit_herbs_frames(
-    herbs: Iterable[str],
+    herbs: Collection[str],
     frames_of: Callable[[str], Sequence[KeptFrame]],
     graph: bytes | None = None,
 ) -> dict[str, bytes]:
@@ -61,9 +62,15 @@ def fit_herbs_frames(
             files[profile_file(herb)] = to_npz(arrays, compressed=True)
         return files
 
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        fitted = {name: data for files in pool.map(fit, herbs) for name, data in files.items()}
-    return {NETWORK: graph, **fitted}
+    files = {NETWORK: graph}
+    with (
+        ThreadPoolExecutor(usable_cores()) as pool,
+        progress_bar("Learning what clean trays look like", len(herbs)) as show,
+    ):
+        for done, fitted in enumerate(pool.map(fit, herbs), 1):
+            files |= fitted
+            show(done)
+    return files
 
 
 def describe_foreign(files: Mapping[str, bytes], herbs: Iterable[str]) -> list[str]:
