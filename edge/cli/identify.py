@@ -31,7 +31,7 @@ def identify(
         Path | None, typer.Option(help="A herb or leaf model. Default: the shipped 20 herbs.")
     ] = None,
     declared: Annotated[str | None, typer.Option(help="The id on the label, to verify.")] = None,
-    top: Annotated[int, typer.Option(min=1, help="How many candidates and references.")] = 5,
+    top: Annotated[int, typer.Option(min=1, help="How many candidates and examples.")] = 5,
     readings: ReadingsOption = None,
     backend: Annotated[str, typer.Option(help="cpu, cuda or tensorrt.")] = "cpu",
     as_json: JsonOption = False,

@@ -35,6 +35,6 @@ def _worked_once(tmp_path_factory):
 
 
 @pytest.fixture
-def station_file(_worked_once, tmp_path):
+def worked_file(_worked_once, tmp_path):
     """The file of a station with every kind of record, which the test may spoil."""
     return shutil.copytree(_worked_once.parent, tmp_path / "dock") / _worked_once.name

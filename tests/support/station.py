@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from edge.assays.capture import Capture
-from edge.cli.init import write_station_file
+from edge.cli.station.init import write_station_file
 from edge.config.station import load_config
 from edge.daemon.client import daemon_runs
 from edge.daemon.process import owning

@@ -2,7 +2,7 @@ import pytest
 
 from drivers.sim.bench import Bench
 from drivers.sim.trays import Dark, EmptyTray, WhiteTile
-from edge.cli import demo
+from edge.cli.station import demo
 from edge.result import Result
 from tests.support.system import edge_cli, json_lines
 

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 import pytest
 import typer
 
-from edge.cli.doctor import doctor
+from edge.cli.station.doctor import doctor
 from edge.config.station import load_config
 from edge.daemon.command_socket import command_socket
 from edge.doctor import checks

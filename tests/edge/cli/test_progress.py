@@ -39,8 +39,8 @@ def test_enrolling_and_identifying(run, tmp_path):
     assert re.search(r"^Judging: (\d+%, \d done|done in)", identified.err, re.MULTILINE)
 
 
-def test_the_records(run, station_file, tmp_path):
-    config, table = ("--config", station_file), tmp_path / "suppliers.csv"
+def test_the_records(run, worked_file, tmp_path):
+    config, table = ("--config", worked_file), tmp_path / "suppliers.csv"
     table.write_text("name\nNorth Farm\n")
     assert "Verifying: " in run("verify", *config).err
     assert "Backing up: " in run("backup", tmp_path / "all.zip", *config).err

@@ -90,6 +90,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_talking_to_a_station_imports_no_numpy():
-    code = "import sys, edge.cli.report, edge.cli.generated as lines; lines.commands_of('cli')"
+    code = (
+        "import sys, edge.cli.records.report, edge.cli.generated as lines; lines.commands_of('cli')"
+    )
     code += "; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from drivers.errors import ConfigError
-from edge.cli.init import write_station_file
+from edge.cli.station.init import write_station_file
 from edge.config.station import load_config
 from tests.support.station import opened_station, station_file
 

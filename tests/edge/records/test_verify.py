@@ -41,8 +41,8 @@ def intruder(db_path):
         sql.execute("COMMIT")
 
 
-def db_of(station_file):
-    return load_config(station_file).records_dir / "herbscreen.db"
+def db_of(worked_file):
+    return load_config(worked_file).records_dir / "herbscreen.db"
 
 
 def faults(records):
@@ -72,9 +72,9 @@ def damage(sql, table, draw):
     return rows() != before
 
 
-def test_any_damage_to_any_table_is_found(station_file):
+def test_any_damage_to_any_table_is_found(worked_file):
     sound = sqlite3.connect(":memory:")
-    with closing(Records(db_of(station_file).parent, 1000)) as records, closing(sound):
+    with closing(Records(db_of(worked_file).parent, 1000)) as records, closing(sound):
         with records.db.snapshot() as sql:
             sql.backup(sound)
         listed = sound.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
@@ -98,13 +98,13 @@ def test_any_damage_to_any_table_is_found(station_file):
             is_found(table)
 
 
-def test_any_damage_to_any_file_is_found(station_file):
-    with opened_station(station_file) as station:
+def test_any_damage_to_any_file_is_found(worked_file):
+    with opened_station(worked_file) as station:
         home = station.config.records_dir
-        folders = (home / "evidence", home / "models", station_file.parent / "model")
+        folders = (home / "evidence", home / "models", worked_file.parent / "model")
         files = sorted(each for folder in folders for each in folder.rglob("*") if each.is_file())
         kinds = {
-            (each.relative_to(station_file.parent).parts[:3], each.name): each for each in files
+            (each.relative_to(worked_file.parent).parts[:3], each.name): each for each in files
         }
         assert {name for _, name in kinds} > {"scan.raw", "manifest.json", "onnxruntime.onnx"}
         assert station.do(Verify()).ok
@@ -154,18 +154,18 @@ def test_any_damage_to_any_file_is_found(station_file):
         (["UPDATE events SET body = '{' WHERE kind = 'methods.setup'"], "bundles is damaged"),
     ],
 )
-def test_the_command_names_it_and_exits_with_1(station_file, script, named):
-    with intruder(db_of(station_file)) as sql:
+def test_the_command_names_it_and_exits_with_1(worked_file, script, named):
+    with intruder(db_of(worked_file)) as sql:
         for statement in script:
             sql.execute(statement)
-    assert named in command("verify", "--config", station_file, status=1).out
+    assert named in command("verify", "--config", worked_file, status=1).out
 
 
-def test_a_rewritten_chain_is_told_by_an_earlier_head(station_file):
-    config = ("--config", station_file)
+def test_a_rewritten_chain_is_told_by_an_earlier_head(worked_file):
+    config = ("--config", worked_file)
     head = command("status", "--json", *config).json[0]["audit_head"]
     command("verify", "--head", head, *config)
-    with intruder(db_of(station_file)) as sql:
+    with intruder(db_of(worked_file)) as sql:
         sql.execute("UPDATE events SET actor = 'nobody' WHERE kind = 'lot.decided'")
         sql.execute("UPDATE chain_head SET event = 0, hash = zeroblob(32)")
         sql.text_factory = str
@@ -174,14 +174,14 @@ def test_a_rewritten_chain_is_told_by_an_earlier_head(station_file):
     assert "rewritten" in command("verify", "--head", head, *config, status=1).out
 
 
-def test_emptying_the_accounts_does_not_open_the_station(station_file):
-    with intruder(db_of(station_file)) as sql:
+def test_emptying_the_accounts_does_not_open_the_station(worked_file):
+    with intruder(db_of(worked_file)) as sql:
         sql.execute("DELETE FROM accounts")
-    assert "needs an account" in command("calibrate", "-y", "--config", station_file, status=2).err
+    assert "needs an account" in command("calibrate", "-y", "--config", worked_file, status=2).err
 
 
-def test_replay_refuses_swapped_evidence(station_file):
-    with opened_station(station_file) as station:
+def test_replay_refuses_swapped_evidence(worked_file):
+    with opened_station(worked_file) as station:
         good, bad = (station.lot(lot).sacks[0].trays[0].id for lot in ("Good", "Bad"))
         for name, file in station.records.evidence.files(good).items():
             shutil.copy(file, station.records.evidence.files(bad)[name])

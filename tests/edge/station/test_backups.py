@@ -44,36 +44,34 @@ def target(request, tmp_path):
     return tmp_path / request.param
 
 
-def edit(station_file, **sections):
-    station_file.write_text(yaml.safe_dump(yaml.safe_load(station_file.read_bytes()) | sections))
+def edit(worked_file, **sections):
+    worked_file.write_text(yaml.safe_dump(yaml.safe_load(worked_file.read_bytes()) | sections))
 
 
-def report(station_file):
+def report(worked_file):
     """Without the time of writing and the head, which the restore itself moves on."""
-    out = station_file.with_name("report.html")
-    command("report", "--lot", "Bad", "--out", out, "--config", station_file)
+    out = worked_file.with_name("report.html")
+    command("report", "--lot", "Bad", "--out", out, "--config", worked_file)
     page = Page(out.read_text(encoding="utf-8"))
     return re.sub(r"\d+:[0-9a-f]{64}|\d\d:\d\d", "", page.text), page.values("img", "src")
 
 
-def add_a_tray(station_file):
-    with opened_station(station_file) as station:
+def add_a_tray(worked_file):
+    with opened_station(worked_file) as station:
         return station.door.execute(Screen(declared=POWDER), as_person("ada"))
 
 
 def test_a_station_restored_on_another_path_gives_the_same_reports_and_verdicts(
-    station_file, target, tmp_path
+    worked_file, target, tmp_path
 ):
-    away = {
-        name: (station_file.parent / name).rename(tmp_path / name) for name in ("data", "model")
-    }
+    away = {name: (worked_file.parent / name).rename(tmp_path / name) for name in ("data", "model")}
     products = {POWDER: {"powder": str(away["model"]), "limit_pct": 9}}
-    edit(station_file, data_dir=str(away["data"]), products=products)
-    before = report(station_file)
-    with opened_station(station_file) as station:
+    edit(worked_file, data_dir=str(away["data"]), products=products)
+    before = report(worked_file)
+    with opened_station(worked_file) as station:
         methods, results = station.do(ListMethods()), station.results.since(0)
-        command("backup", target, "--config", station_file)
-    for folder in (station_file.parent, *away.values()):
+        command("backup", target, "--config", worked_file)
+    for folder in (worked_file.parent, *away.values()):
         shutil.rmtree(folder)
     assert "Intact" in command("restore", target, tmp_path / "new").out
     assert report(tmp_path / "new/station.yaml") == before
@@ -85,10 +83,10 @@ def test_a_station_restored_on_another_path_gives_the_same_reports_and_verdicts(
     ]
 
 
-def test_a_backup_killed_half_way_leaves_the_last_one_whole(station_file, target, tmp_path):
-    command("backup", target, "--config", station_file)
-    add_a_tray(station_file)
-    arguments = ("backup", target, "--config", station_file)
+def test_a_backup_killed_half_way_leaves_the_last_one_whole(worked_file, target, tmp_path):
+    command("backup", target, "--config", worked_file)
+    add_a_tray(worked_file)
+    arguments = ("backup", target, "--config", worked_file)
     killed = subprocess.run([sys.executable, "-c", KILLED_AT_ITS_THIRD_FILE, *arguments])
     assert killed.returncode == -signal.SIGKILL
     for name, results in {"last": 4, "next": 5}.items():
@@ -99,17 +97,17 @@ def test_a_backup_killed_half_way_leaves_the_last_one_whole(station_file, target
 
 
 def test_a_folder_takes_only_what_is_new_and_drops_old_backups_but_no_evidence(
-    station_file, tmp_path, monkeypatch
+    worked_file, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(backup_folder, "KEPT", 2)
-    edit(station_file, backup={"folder": str(tmp_path / "nas")})
+    edit(worked_file, backup={"folder": str(tmp_path / "nas")})
 
     def kept():
-        command("backup", "--config", station_file)
+        command("backup", "--config", worked_file)
         files = (each for each in (tmp_path / "nas").rglob("*") if each.is_file())
         return {each: each.stat().st_ino for each in files}
 
-    first, result = kept(), add_a_tray(station_file)
+    first, result = kept(), add_a_tray(worked_file)
     second = kept()
     assert first.items() < second.items()
     new_evidence = {
@@ -140,10 +138,10 @@ def test_evidence_is_archived_before_the_cap_takes_it_and_stays_while_it_cannot_
 
 
 def test_evidence_that_the_cap_takes_during_a_backup_is_not_missed(
-    station_file, tmp_path, monkeypatch
+    worked_file, tmp_path, monkeypatch
 ):
-    edit(station_file, evidence_cap_mb=1e-4)
-    with opened_station(station_file) as station:
+    edit(worked_file, evidence_cap_mb=1e-4)
+    with opened_station(worked_file) as station:
         add = ZipWriter.add_evidence
 
         def a_tray_comes_first(*given):
@@ -156,9 +154,9 @@ def test_evidence_that_the_cap_takes_during_a_backup_is_not_missed(
     command("restore", tmp_path / "backup.zip", tmp_path / "new")
 
 
-def test_health_warns_when_backups_stop(station_file, monkeypatch):
-    edit(station_file, backup={"folder": "../nas"})
-    with opened_station(station_file) as station:
+def test_health_warns_when_backups_stop(worked_file, monkeypatch):
+    edit(worked_file, backup={"folder": "../nas"})
+    with opened_station(worked_file) as station:
 
         def warnings():
             return [fault.split()[0] for fault in station.health().faults if "ackup" in fault]
@@ -171,24 +169,24 @@ def test_health_warns_when_backups_stop(station_file, monkeypatch):
         assert warnings() == ["Backups"]
 
 
-def test_records_that_were_rolled_back_or_lost_are_told_by_the_backups(station_file, tmp_path):
-    edit(station_file, backup={"folder": "../nas"})
-    earlier = shutil.copytree(station_file.parent, tmp_path / "earlier") / station_file.name
-    add_a_tray(station_file)
-    command("backup", "--config", station_file)
+def test_records_that_were_rolled_back_or_lost_are_told_by_the_backups(worked_file, tmp_path):
+    edit(worked_file, backup={"folder": "../nas"})
+    earlier = shutil.copytree(worked_file.parent, tmp_path / "earlier") / worked_file.name
+    add_a_tray(worked_file)
+    command("backup", "--config", worked_file)
     assert "of the backup" in command("verify", "--config", earlier, status=1).out
-    shutil.rmtree(station_file.parent / "data")
-    assert "of the backup" in command("verify", "--config", station_file, status=1).out
+    shutil.rmtree(worked_file.parent / "data")
+    assert "of the backup" in command("verify", "--config", worked_file, status=1).out
 
 
 def test_nothing_is_overwritten_and_a_damaged_backup_makes_no_station(
-    station_file, target, tmp_path
+    worked_file, target, tmp_path
 ):
     assert (
-        "not overwritten" in command("backup", station_file, "--config", station_file, status=1).err
+        "not overwritten" in command("backup", worked_file, "--config", worked_file, status=1).err
     )
-    command("backup", target, "--config", station_file)
-    assert "not empty" in command("restore", target, station_file.parent, status=2).err
+    command("backup", target, "--config", worked_file)
+    assert "not empty" in command("restore", target, worked_file.parent, status=2).err
     largest = max(target.glob("*/chunks/*"), key=os.path.getsize, default=target)
     largest.write_bytes(largest.read_bytes()[:-500])
     assert "damaged" in command("restore", target, tmp_path / "new", status=1).err

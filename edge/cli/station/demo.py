@@ -15,9 +15,9 @@ import typer
 
 from drivers.errors import HerbscreenError
 from drivers.sim.trays import HERBS, LEAVES, POWDER
-from edge.cli.init import write_station_file
 from edge.cli.options import JsonOption
 from edge.cli.output import measured, print_result, printable, styled
+from edge.cli.station.init import write_station_file
 from edge.config.mqtt import MqttConfig
 from edge.config.station import StationConfig, load_config
 from edge.config.web import WebConfig

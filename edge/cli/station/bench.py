@@ -16,8 +16,8 @@ from drivers.files.photos import read_photo
 from drivers.sim.config import BenchConfig
 from drivers.sim.trays import HERBS, LEAVES, HerbTray, LeafTray, PowderTray, Tray
 from edge.assays.capture import Capture
-from edge.cli.init import write_station_file
 from edge.cli.options import JsonOption
+from edge.cli.station.init import write_station_file
 from edge.config.station import load_config
 from edge.daemon.fitting import FittedStation
 from edge.daemon.process import owning

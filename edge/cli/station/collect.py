@@ -35,7 +35,7 @@ def collect(
     as_json: JsonOption = False,
     user: UserOption = None,
 ) -> None:
-    """Capture authenticated reference trays, or blends of known masses, for training."""
+    """Capture trays of authenticated goods, or blends of known masses, for training."""
     command = entered(
         CollectTo,
         assay=assay,

@@ -1,0 +1,1 @@
+"""Commands that set up, work and follow a station."""
