@@ -52,26 +52,37 @@ def xlsx_rows(content: bytes, notes: list[str]) -> Iterator[list[str]]:
 
 def xls_rows(content: bytes, notes: list[str]) -> Iterator[list[str]]:
     """From the first sheet with a table."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    import xlrd
 
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)  # about merged cells
-            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-            sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
-    except BaseException as error:
-        # A panic in the library's Rust is no Exception, and has no class to import.
-        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
-            raise
+        book = xlrd.open_workbook(
+            file_contents=content, formatting_info=True, logfile=io.StringIO()
+        )
+        formats = [book.format_map[style.format_key].format_str or "" for style in book.xf_list]
+
+        def shown(cell: xlrd.sheet.Cell) -> str:
+            if cell.ctype == xlrd.XL_CELL_DATE:
+                return str(xlrd.xldate_as_datetime(cell.value, book.datemode))
+            if cell.ctype == xlrd.XL_CELL_ERROR:
+                return xlrd.error_text_from_code[cell.value]
+            if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+                return str(bool(cell.value))
+            return _shown(cell.value, formats[cell.xf_index] if formats else "")
+
+        sheets = book.sheets()
+        tables = [
+            sheet
+            for sheet in sheets
+            if _is_table(map(sheet.row_values, range(min(sheet.nrows, SAMPLE_ROWS))))
+        ]
+        rows = [list(map(shown, row)) for sheet in (tables or sheets)[:1] for row in sheet]
+    except Exception as error:  # on a damaged file, the library raises whatever it runs into
         raise ValueError(
             f"this is not a readable .xls workbook; save it without a password as .xlsx: {error}"
         ) from error
-    tables = [sheet for sheet in sheets if _is_table(sheet.to_python(nrows=SAMPLE_ROWS))]
     if len(tables) > 1:
         notes.append(f"of its {len(tables)} sheets, only {tables[0].name!r} was read")
-    notes.append("an .xls file's cell formats are not read: a cell that shows 5% gives 0.05")
-    for sheet in (tables or sheets)[:1]:
-        yield from ([_shown(value, "") for value in row] for row in sheet.to_python())
+    yield from rows
 
 
 def _is_table(rows: Iterable[Sequence[Any]]) -> bool:

@@ -1,4 +1,5 @@
 import struct
+from datetime import datetime
 
 import openpyxl
 import pytest
@@ -64,6 +65,19 @@ def test_a_workbook_keeps_leading_zeros_as_shown(tmp_path):
     book.active["A1"].number_format = "000"
     book.save(tmp_path / "a.xlsx")
     assert read_rows(tmp_path / "a.xlsx") == [["007", "0120", "12", "6901234567892"]]
+
+
+def test_an_old_workbook_reads_as_a_new_one_does(tmp_path):
+    xlwt = pytest.importorskip("xlwt")
+    cells = [(0.05, "0%"), (7, "000"), (0.05, "General"), (datetime(2027, 3, 1), "yyyy-mm-dd")]
+    old, new = xlwt.Workbook(), openpyxl.Workbook()
+    sheet = old.add_sheet("S")
+    for column, (value, number_format) in enumerate(cells):
+        sheet.write(0, column, value, xlwt.easyxf(num_format_str=number_format))
+        new.active.cell(1, column + 1, value).number_format = number_format
+    for book, name in ((old, "a.xls"), (new, "a.xlsx")):
+        book.save(tmp_path / name)
+        assert read_rows(tmp_path / name) == [["5%", "007", "0.05", "2027-03-01 00:00:00"]]
 
 
 def test_an_old_workbook(tmp_path):
