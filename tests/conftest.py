@@ -38,6 +38,12 @@ def _no_thread_outlives_its_tests():
     assert not [thread.name for thread in new if thread.is_alive()]
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _own_state_folder(tmp_path_factory):
+    """Where `evaluate` counts its attempts."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture
 def broker(tmp_path):
     with Mosquitto(tmp_path) as started:

@@ -1,7 +1,7 @@
 """`edge-cli evaluate`: hands a bundle and its data to that assay's evaluation."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +22,7 @@ from edge.cli.spectra_options import (
     UnitOption,
 )
 from edge.inference.model import load_model
+from training.attempts import count_attempt
 from training.report import Report
 
 
@@ -63,9 +64,22 @@ def evaluate(
     files = file_options(Hints(layout, unit, axis, series, labels), strip, tile_reflectance)
     request = Request(data, tuple(unknown or ()), readings, target, limit, compare, files)
     evaluation = import_module(f"training.{loaded.design.assay}.evaluation")
-    report: Report = evaluation.evaluate(loaded, request)
+    report = _with_attempts(evaluation.evaluate(loaded, request), data, loaded.bundle.id)
     page = report.write(out)
     if as_json:
         print(json.dumps(report.figures, ensure_ascii=False, allow_nan=False))
     else:
         print(*report.headlines, f"Report: {page}", sep="\n")
+
+
+def _with_attempts(report: Report, data: Path, model_id: str) -> Report:
+    try:
+        tried: int | None = count_attempt(data, model_id)
+        said = (
+            f"This test set has now scored {tried} models. The best of several is flattered by "
+            "luck, so confirm the one that you choose on new lots."
+        )
+    except OSError as error:
+        tried, said = None, f"The uses of this test set cannot be counted: {error}."
+    headlines = report.headlines if tried == 1 else [*report.headlines, said]
+    return replace(report, headlines=headlines, figures={**report.figures, "models_tried": tried})

@@ -1,6 +1,8 @@
 """The one photo loader, shared by training and the station."""
 
 import struct
+from contextlib import suppress
+from datetime import date
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
@@ -82,6 +84,14 @@ def read_photo(source: Path | bytes, min_side: int | None = None) -> np.ndarray:
         raise UnreadableError(f"{name} is not a photo in a known format ({formats})") from error
     except DECODER_ERRORS as error:
         raise UnreadableError(f"{name} cannot be decoded: {error}") from error
+
+
+def day_taken(path: Path) -> date:
+    """By the camera's own word, or else by the file's time."""
+    with suppress(*DECODER_ERRORS), Image.open(path, formats=("JPEG",)) as opened:
+        stated = opened.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        return date.fromisoformat(str(stated)[:10].replace(":", "-"))
+    return date.fromtimestamp(path.stat().st_mtime)
 
 
 def encode_jpeg(rgb: np.ndarray, quality: int = 90) -> bytes:

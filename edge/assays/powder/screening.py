@@ -5,6 +5,7 @@ from dataclasses import replace
 from drivers.errors import ConfigError
 from edge.assays.capture import Capture
 from edge.assays.powder.assay import PowderAssay
+from edge.assays.powder.reading.direction import is_share_of
 from edge.assays.powder.region import find_powder
 from edge.assays.protocol import Assay, Collecting, Terms
 from edge.inference.bundle import Bundle
@@ -26,6 +27,12 @@ class PowderScreening(Assay):
         if limits.limit_pct is None and not self._assay.guard_only:
             raise ConfigError("`limit_pct` is missing, so nothing could pass")
         self._assay.check_limit(limits.limit_pct)
+        target = self.model.design.training.get("target") or {}
+        if target.get("share") == "adulterant" and is_share_of(target["column"], product):
+            raise ConfigError(
+                f"its powder model took `{target['column']}` for the adulterant's share, so a "
+                f"tray with no {product} would pass. Train it again with --target-is genuine"
+            )
         if not self._assay.serves(instrument):
             raise ConfigError(
                 f"its powder model was built on {self._assay.instrument}, and this instrument is "

@@ -30,6 +30,9 @@ def summary_of(bundle: Bundle) -> list[str]:
             f"Limits up to {precision.least_limit_pct:.1f}% are refused; "
             f"most of the purest samples pass from {precision.comfortable_limit_pct:.1f}%.",
         ]
+    if target := design.training.get("target"):
+        genuine = "the highest" if target["share"] == "genuine" else "the lowest"
+        lines.append(f"Rows with {genuine} `{target['column']}` were taken as the genuine goods.")
     if "negatives" in figures:
         lines.append(
             f"The guard holds {figures['negatives_held']} of {figures['negatives']} negatives."

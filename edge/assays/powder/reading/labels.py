@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -10,14 +11,17 @@ import numpy as np
 
 from drivers.errors import ConfigError, UnreadableError
 from drivers.files.table import Table
+from edge.assays.powder.reading.direction import (
+    HINTS_AT_ADULTERANT,
+    HINTS_AT_GENUINE,
+    signs_of_genuine_share,
+)
 
 MASSES = ("genuine_g", "adulterant_g")
 GROUP, INSTRUMENT = "group_id", "instrument"
 LOT = re.compile(
     r"(lot|batch|blend|group)[\s_.-]*(id|no|nr|number|name|code|#)?\.?|批号|批次", re.I
 )
-HINTS_AT_GENUINE = re.compile(r"genuine|authentic|purity|(?<![a-z])pure|正品|纯度", re.IGNORECASE)
-HINTS_AT_ADULTERANT = re.compile(r"adulter|掺", re.IGNORECASE)
 HINTS_AT_SHARE = re.compile(r"pct|percent|%|fraction|share|level", re.IGNORECASE)
 
 
@@ -44,10 +48,12 @@ class Target:
         values = self._values(table)
         if share is None and self.column.casefold().startswith("genuine"):
             share = Share.GENUINE
-        if share is None and HINTS_AT_GENUINE.search(self.column):
+        pct = 100 * values if unit is Unit.FRACTION else values
+        signs = signs_of_genuine_share(table, self.column, pct, _weighed_if_readable(table))
+        if share is None and (sign := next(signs, None)):
             raise ConfigError(
-                f"`{self.column}` may be the genuine share. Say so with --target-is genuine, "
-                "or else give --target-is adulterant."
+                f"`{self.column}` may be the genuine share, since {sign}. Say so with "
+                "--target-is genuine, or else give --target-is adulterant."
             )
         if unit is None and 0 < np.nanmax(values) <= 1:
             raise ConfigError(
@@ -82,6 +88,13 @@ def weighed(table: Table) -> np.ndarray | None:
     for row in np.flatnonzero((genuine < 0) | (adulterant < 0) | (genuine + adulterant == 0)):
         raise UnreadableError(f"{table.path}: the masses in row {row + 1} make no blend.")
     return 100 * adulterant / (genuine + adulterant)
+
+
+def _weighed_if_readable(table: Table) -> np.ndarray | None:
+    """Beside a target, the masses need not be complete."""
+    with suppress(UnreadableError):
+        return weighed(table)
+    return None
 
 
 def require_all_genuine(table: Table) -> None:
