@@ -1,6 +1,7 @@
 """The trays that name a lot, whether or not it was opened, and however its label was spelt."""
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -8,12 +9,13 @@ from typing import Any, Literal
 from edge.labels import key_of, sack_key
 from edge.records.corrections import Correction, Corrections, set_aside
 from edge.records.database import Database
-from edge.result import Look
+from edge.result import Look, Result
 from edge.verdict import HOLDS, Verdict
 
 Doubt = Literal["controls", "limit", "damaged"]
 
-IN_DOUBT = "EXISTS (SELECT 1 FROM doubts WHERE results.seq BETWEEN after_seq + 1 AND through_seq)"
+DOUBTS = "SELECT 1 FROM doubts WHERE results.seq BETWEEN after_seq + 1 AND through_seq"
+IN_DOUBT = f"EXISTS ({DOUBTS})"
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,18 @@ class Trays:
 
     def of_lot(self, lot: str) -> dict[str, list[SackTray]]:
         """By the key of their sack, oldest first."""
-        return self._select(lot, "1")
+        return self._select(lot)
 
     def of_sack(self, lot: str, sack: str | None) -> list[SackTray]:
         key = sack_key(lot, sack)
-        return self._select(lot, "sack_key = ?", key).get(key, [])
+        return self._select(lot, key).get(key, [])
+
+    def before(self, result: Result) -> list[SackTray]:
+        """The earlier trays of its sack, without the doubts and corrections that came after it."""
+        if not result.lot:
+            return []
+        key = sack_key(result.lot, result.sack)
+        return self._select(result.lot, key, result.seq or 0).get(key, [])
 
     def looks(self, trays: Sequence[SackTray]) -> dict[str, list[Look]]:
         """By bundle id."""
@@ -84,24 +93,29 @@ class Trays:
         )
         return [(key, stored) for key, stored in rows]
 
-    def _select(self, lot: str, condition: str, *params: str) -> dict[str, list[SackTray]]:
+    def _select(
+        self, lot: str, key: str | None = None, before: float = math.inf
+    ) -> dict[str, list[SackTray]]:
+        of_sack = "" if key is None else "AND sack_key = :key "
         rows = self._db.query(
             "SELECT sack_key, id, time, lot, sack, results.declared, results.verdict, "
             "tray_verdict, looks IS NOT NULL, lot_trays.seq IS NOT NULL, retest_reason, "
             "same_tray_as, CASE WHEN tray_verdict != 'pass' AND looks IS NULL THEN NULL "
-            f"WHEN NOT json_valid(body) THEN 'damaged' WHEN {IN_DOUBT} THEN 'controls' END, "
+            "WHEN NOT json_valid(body) THEN 'damaged' "
+            f"WHEN EXISTS ({DOUBTS} AND through_seq < :before) THEN 'controls' END, "
             "iif(json_valid(body), json_extract(body, '$.method', '$.limit_pct', "
             "'$.foreign_pct', '$.foreign_pieces', '$.adulterant_pct'), '[]'), seq "
             "FROM sack_trays CROSS JOIN results USING (seq) LEFT JOIN lot_trays USING (seq) "
-            f"WHERE lot_key = ? AND {condition} ORDER BY sack_trays.seq",
-            (key_of(lot), *params),
+            f"WHERE lot_key = :lot {of_sack}AND +seq < :before ORDER BY sack_trays.seq",
+            {"lot": key_of(lot), "key": key, "before": before},
         )
         found: dict[str, list[SackTray]] = {}
         for row in rows:
             verdicts, flags = map(Verdict, row[6:8]), map(bool, row[8:10])
             fields: list[Any] = [*row[1:6], *verdicts, *flags, *row[10:13], *json.loads(row[13])]
             found.setdefault(row[0], []).append(SackTray(*fields, seq=row[14]))  # type: ignore[misc]
-        corrections = list(filter(None, self._corrections.of(lot))) if found else []
+        made = self._corrections.of(lot) if found else []
+        corrections = [each for each in made if each and each.after_seq < before]
         if not corrections:
             return found
         return {key: _corrected(trays, corrections) for key, trays in found.items()}

@@ -1,13 +1,13 @@
 """Computes a stored result again from its evidence."""
 
 import time
-from itertools import takewhile
 from zipfile import BadZipFile
 
 from drivers.errors import UnreadableError
 from edge.assays.capture import Capture
 from edge.lots.sacks import as_published
 from edge.reasons import catalogue
+from edge.reasons.lot import NOT_ADMITTED
 from edge.result import Finding, Result, conclude
 from edge.station.screening.tray import Screening
 from edge.verdict import Verdict
@@ -16,12 +16,13 @@ KEPT_FIELDS = {"station", "instrument", "declared", "lot", "sack", "calibration"
 
 
 def replay(screening: Screening, stored: Result) -> Result:
-    """The same capture judged by today's method. Nothing is stored."""
+    """Judged by today's method, with its sack as it stood then. Nothing is stored."""
     reasons = [catalogue()[code] for code in stored.reasons if code in catalogue()]
     # The gates saw raw data that is not kept, so their word stands.
     if stored.own_verdict is Verdict.INVALID:
         raise UnreadableError(f"That measurement was unusable: {stored.summary}")
-    gates = [Finding((reason,)) for reason in reasons if reason.verdict is Verdict.INVALID]
+    standing = (each for each in reasons if each.verdict is Verdict.INVALID or each is NOT_ADMITTED)
+    gates = [Finding((reason,)) for reason in standing]
     started, records = time.perf_counter(), screening.records
     if altered := records.evidence.altered(stored.id):
         raise UnreadableError(
@@ -34,8 +35,7 @@ def replay(screening: Screening, stored: Result) -> Result:
     method = screening.methods.loaded.for_product(stored.declared)
     if missing := [kind for kind in method.needs if not capture.has(kind)]:
         raise UnreadableError(f"No evidence from the {', '.join(missing)} is kept for it.")
-    trays = records.trays.of_sack(stored.lot, stored.sack) if stored.lot else []
-    earlier = list(takewhile(lambda tray: tray.id != stored.id, trays))
+    earlier = records.trays.before(stored)
     looks = screening.looks_to_join(earlier, stored.declared)
     findings = method.judge(capture, stored.declared, looks)
     again = conclude(
@@ -45,4 +45,4 @@ def replay(screening: Screening, stored: Result) -> Result:
         method=method.version,
         **stored.model_dump(include=KEPT_FIELDS),
     )
-    return as_published(again, trays)
+    return as_published(again, earlier)

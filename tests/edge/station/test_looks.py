@@ -7,8 +7,10 @@ import pytest
 from drivers.sim.trays import POWDER, HerbTray
 from edge.assays.herb.assay import HerbAssay
 from edge.reasons.lot import ANOTHER_LOOK
+from edge.station.commands.lots import Void
 from edge.station.commands.trays import ReplayResult, Screen
 from tests.support.console import SMALL_BENCH
+from tests.support.lots import store
 from tests.support.station import calibrated_station, opened_station
 
 
@@ -54,3 +56,19 @@ def test_no_look_from_the_time_of_failed_controls_helps_a_sack_pass(tmp_path):
         station.records.controls.record(POWDER, ok=True, seq=meanwhile.seq)
         results = [look(station, seed) for seed in (3, 4, 5)]
     assert [result.verdict for result in results] == ["review", "review", "pass"]
+
+
+@pytest.mark.parametrize("later", ["failed controls", "a void", "a fail"])
+def test_replay_gives_the_old_pass_whatever_came_after(tmp_path, later):
+    with calibrated_station(tmp_path, **SMALL_BENCH) as station:
+        station.open_lot()
+        first, _, passed = (look(station, seed) for seed in (1, 2, 3))
+        if later == "failed controls":
+            station.records.controls.record(POWDER, ok=False, seq=store(station.records).seq)
+        elif later == "a void":
+            station.do(Void(lot="L1", tray=first.id, person="QC", note="Another sack's"))
+        else:
+            store(station.records, "fail", lot="L1", sack="1")
+        again = [station.do(ReplayResult(id=each.id)).again for each in (first, passed)]
+        assert station.lot().verdict != "pass"
+    assert [each.reasons for each in again] == [("another_look",), ("identity_confirmed",)]
