@@ -96,8 +96,7 @@ class Evidence:
     def is_stuck(self) -> bool:
         """Whether it is over the cap with nothing left but what lots must keep."""
         kept = "SELECT 1 FROM evidence WHERE lot_key IS NOT NULL AND kept LIMIT 1"
-        is_archiving = self.archive and self._next_to_go()
-        return self._excess_bytes() > 0 and not is_archiving and bool(self._db.query(kept))
+        return self._excess_bytes() > 0 and not self._next_to_go() and bool(self._db.query(kept))
 
     def add(
         self, result: Result, contents: Mapping[str, bytes], files: Mapping[str, Path]
@@ -136,12 +135,14 @@ class Evidence:
         key = key_of(lot)
         with self._db.transaction() as sql:
             kept = bool(self._db.query("SELECT 1 FROM kept_lots WHERE lot_key = ? LIMIT 1", (key,)))
-            sql.execute(
+            changed = sql.execute(
                 "UPDATE evidence SET kept = ? WHERE lot_key = ? AND kept = ?", (kept, key, not kept)
             )
+            if changed.rowcount and not kept:
+                self.make_room(self._sparing)
 
     def make_room(self, sparing: str) -> None:
-        """In a result's transaction. Archiving is slow, so with it the cap acts afterwards."""
+        """In a transaction. Archiving is slow, so with it the cap acts afterwards."""
         self._sparing = sparing
         if self.archive is None:
             self._trim()

@@ -133,6 +133,8 @@ def test_an_undecided_or_held_lot_keeps_its_photos_past_the_cap(records, files):
     assert records.evidence.is_stuck()
 
     Lots(records).decide("OPEN", "release", "QC", "Seen by the lab")
+    assert not records.evidence.is_stuck()
+    assert not files(kept[0].id)
     add(None)
     assert [bool(files(result.id)) for result in kept] == [False, True, True, False]
     assert not records.evidence.is_stuck()
