@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from drivers.files.folders import SYSTEM_NAMES
 
 UNSURE_S = 2.5  # a folder's time may not show a second change that follows so soon
 RELIST_S = 60.0  # and on some shares it shows none
+STIRS_S = 5.0  # after one change, more are likely
 DRAFT_SIGNS = (*DATA_SUFFIXES, ".tmp", ".part")
 
 
@@ -30,11 +32,21 @@ class Listing:
         self._root = str(root)
         self._clock = clock
         self._folders: dict[str, _Folder] = {}
+        self._changed_at = -math.inf
 
     def data_files(self, afresh: bool = False) -> list[str]:
         """Raises `OSError` if the folder itself cannot be listed."""
         self._folders = dict(self._walk(self._root, afresh, set()))
+        self._changed_at = max(folder.changed_at for folder in self._folders.values())
         return [path for folder in self._folders.values() for path in folder.data]
+
+    def is_stirring(self) -> bool:
+        """Whether the folder itself has changed since it was listed, or anything did lately."""
+        root = self._folders.get(self._root)
+        with suppress(OSError):
+            if root and root.mtime_ns == os.stat(self._root).st_mtime_ns:  # noqa: PTH116
+                return self._clock() < self._changed_at + STIRS_S
+        return True
 
     def beginnings(self) -> set[int | str]:
         """What may yet become a capture: drafts by inode, and lone headers by their stem."""

@@ -3,6 +3,7 @@
 Only a new capture that first appears after a declaration takes it. In doubt it takes none.
 """
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -24,13 +25,14 @@ from edge.station.screening.waiting import Ticket, Waiting
 QUIET_S = 1.0  # a whole capture must stay unchanged for this long
 RETRY_S = 5.0  # one that was found partly written is read again when it changes, or after this
 GIVE_UP_S = 60.0  # one that stays unfinished for this long is called invalid
-SWEEP_S = (0.25, 1.0)  # the least and the most between two looks at the whole folder
+SWEEP_S = (0.25, 1.0)  # the least between two looks at the whole folder, and the most while in use
 SWEEPING_SHARE = 0.02  # of a core, within those bounds
 CHECKED_AT_ONCE = 50
 
 TOO_EARLY = "the capture was begun before the declaration"
 NOT_NEW = "the same capture has been here before"
 TOO_OLD = "the capture is dated long before the declaration; check the camera's clock"
+OVERTAKEN = "another sack was declared before this capture came, so it may be of either"
 SEVERAL = "several captures came under one declaration"
 
 
@@ -67,13 +69,13 @@ class WatchedFolder:
         self._settled: dict[str, Version] = {}
         self._arrivals: dict[str, _Arrival] = {}
         self._begun: set[int | str] | None = None  # at the last declaration; None if unknown
-        self._sweep_at = clock()
+        self._swept_at, self._rest_s = -math.inf, 0.0
         waiting.catch_up = self._catch_up
 
     def screen_next(self, execute: Callable[[ScreenCapture], object]) -> bool:
         """Says whether there was one. A capture stays in line until its result is stored."""
         with self._waiting.lock:
-            if self._clock() >= self._sweep_at:
+            if self._sweep_is_due():
                 self._sweep()
             arrival, command = self._next_ready() or (None, None)
         if arrival is None or command is None:
@@ -90,6 +92,14 @@ class WatchedFolder:
                     self._settled[arrival.path] = version
         return True
 
+    def _sweep_is_due(self) -> bool:
+        rested_s = self._clock() - self._swept_at
+        if rested_s >= max(self._rest_s, SWEEP_S[0]):
+            return True
+        return rested_s >= SWEEP_S[1] and bool(
+            self._waiting.peek() or self._arrivals or self._listing.is_stirring()
+        )
+
     def _catch_up(self) -> None:
         self._begun = self._listing.beginnings() if self._sweep(afresh=True) else None
 
@@ -105,7 +115,7 @@ class WatchedFolder:
             self._begun = None  # what lies there when it returns may be of any age
             return False
         finally:
-            self._sweep_at = self._clock() + SWEEP_S[0]
+            self._swept_at, self._rest_s = self._clock(), 0.0
         present = set(paths)
         left = map(self._arrivals.pop, self._arrivals.keys() - present)
         moved = {gone.version.inode: gone for gone in left}
@@ -114,8 +124,8 @@ class WatchedFolder:
         for gone in moved.values():
             self._waiting.use_up(gone.ticket)
         self._hand_ticket(new)
-        rest_s = (time.thread_time() - started) / SWEEPING_SHARE
-        self._sweep_at = self._clock() + min(max(rest_s, SWEEP_S[0]), SWEEP_S[1])
+        self._swept_at = self._clock()
+        self._rest_s = (time.thread_time() - started) / SWEEPING_SHARE
         return True
 
     def _notice(self, path: str, moved: dict[int, _Arrival]) -> _Arrival | None:
@@ -163,12 +173,12 @@ class WatchedFolder:
                     arrival.doubt = TOO_EARLY
                 arrival.doubt = arrival.doubt or self._age_doubt(arrival, ticket)
             candidates = [arrival for arrival in new if not arrival.doubt]
-            if len(candidates) == 1:
+            if len(candidates) == 1 and not ticket.overtaken:
                 candidates[0].ticket = self._waiting.claim()
             elif candidates:
                 self._waiting.use_up(ticket)
                 for arrival in candidates:
-                    arrival.doubt = SEVERAL
+                    arrival.doubt = OVERTAKEN if ticket.overtaken else SEVERAL
         self._old.update(arrival.version.marks for arrival in new if not arrival.ticket)
 
     def _age_doubt(self, arrival: _Arrival, ticket: Ticket) -> str | None:

@@ -53,11 +53,22 @@ class Declare(Command[Declaration], Declaration):
     role = "operator"
     takes_turn = False  # or it could take effect after its tray, and label the next
 
+    replace: bool = Field(
+        default=False, description="The one that waits was a slip: nothing was scanned."
+    )
+
     def run(self, station: Station, actor: Actor) -> Declaration:
         if not (station.running and station.config.takes_declarations):
             raise RefusalError("No tray can trigger itself: that needs `run` and a `trigger`.")
         declaration = station.lots.spelt(_signed(self, actor))
         with station.waiting.lock:
+            may_lag = station.config.trigger.watched_folder and not self.replace
+            if may_lag and (earlier := station.waiting.overtake(declaration)):
+                raise RefusalError(
+                    "The capture of sack {sack} has not come. Declare that sack again and wait "
+                    "for it, or, if it was never scanned, replace its declaration (--replace).",
+                    sack=earlier.sack or earlier.lot or "-",
+                )
             # Also if this one is refused, the tray that comes next is not the earlier one's.
             station.waiting.drop(station.waiting.peek())
             station.lots.admit(declaration)
@@ -76,7 +87,12 @@ class ScreenArrival(Command[Result]):
 
     @property
     def declaration(self) -> Declaration:
-        return self.ticket.declaration if self.ticket and not self.ticket.lapsed else Declaration()
+        ticket = self.ticket
+        return (
+            ticket.declaration
+            if ticket and not (ticket.lapsed or ticket.overtaken)
+            else Declaration()
+        )
 
     def for_declarer(self, actor: Actor) -> AbstractContextManager[None]:
         return acting(self.declaration.operator, actor.via)

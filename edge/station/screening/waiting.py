@@ -3,8 +3,9 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from edge.labels import key_of, sack_key
 from edge.lots.declaration import Declaration
 
 KEEPS_S = 600  # a forgotten declaration must not label tomorrow's goods
@@ -16,6 +17,7 @@ class Ticket:
 
     declaration: Declaration
     made: float = field(default_factory=time.monotonic)
+    overtaken: bool = False  # by another sack's declaration, so it labels nothing
 
     @property
     def lapsed(self) -> bool:
@@ -40,6 +42,17 @@ class Waiting:
         with self.lock:
             self.catch_up()
             self._next = Ticket(declaration)
+
+    def overtake(self, by: Declaration) -> Declaration | None:
+        """Gives another sack's declaration, if its capture may still be on its way."""
+        with self.lock:
+            if self.peek():
+                self.catch_up()
+            ticket = self.peek()
+            if ticket is None or _sack_of(ticket.declaration) == _sack_of(by):
+                return None
+            self._next = replace(ticket, overtaken=True)
+            return ticket.declaration
 
     def drop(self, ticket: Ticket | None) -> None:
         """Unless a capture that came before has a claim to it."""
@@ -66,3 +79,8 @@ class Waiting:
         with self.lock:
             tickets = filter(None, (self._next, *self._claimed))
             return [ticket.declaration for ticket in tickets if not ticket.lapsed]
+
+
+def _sack_of(declaration: Declaration) -> tuple[str, str]:
+    lot = declaration.lot or ""
+    return key_of(lot), sack_key(lot, declaration.sack)

@@ -7,6 +7,7 @@ import pytest
 
 from drivers.sim.trays import POWDER
 from edge.daemon.watched_folder import GIVE_UP_S
+from edge.entry import RefusalError
 from edge.inference import SHIPPED
 from edge.records.database import StorageError
 from edge.records.history import Search
@@ -264,3 +265,39 @@ def test_a_folder_that_goes_away_is_a_fault_and_what_it_brings_back_is_old(dropp
     away.rename(dropper.folder)
     assert outcomes(dropper.run()) == [("meanwhile", None, "not_screened")]
     assert dropper.watched.fault is None
+
+
+@pytest.mark.parametrize(
+    ("then", "expected"),
+    [
+        ({}, (None, "not_screened")),
+        ({"sack": "001"}, ("001", "pass")),
+        ({"sack": 2, "replace": True}, ("2", "pass")),
+    ],
+)
+def test_the_next_sack_declared_before_the_last_ones_file_has_begun(dropper, then, expected):
+    dropper.declare(1)
+    for _ in range(2):
+        with pytest.raises(RefusalError, match="capture of sack 1 has not come"):
+            dropper.declare(2)
+    if then:
+        dropper.declare(**then)
+    dropper.drop("first")
+    assert outcomes(dropper.run()) == [("first", *expected)]
+    dropper.declare(3)
+    dropper.drop("next", 40)
+    assert outcomes(dropper.run()) == [("next", "3", "fail")]
+
+
+def test_a_large_folder_rests_until_a_capture_comes_or_is_declared(dropper, monkeypatch):
+    monkeypatch.setattr("edge.daemon.watched_folder.SWEEPING_SHARE", 1e-9)
+    target = dropper.drop("scan")
+    dropper.run(15)
+    shutil.copy(dropper.scan("unnoticed"), target)
+    assert dropper.run() == []
+    dropper.drop("new")
+    assert len(dropper.run(3)) == 2
+    dropper.run(15)
+    dropper.declare(1)
+    shutil.copy(dropper.scan("declared", 40), target)
+    assert outcomes(dropper.run(3)) == [("scan", "1", "fail")]
