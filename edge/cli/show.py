@@ -12,6 +12,7 @@ from edge.lots.importing import Imported
 from edge.lots.state import LotState
 from edge.records.catalogue import ExpectedLot
 from edge.records.corrections import Correction
+from edge.records.lots import LabFinding
 from edge.result import Result
 from edge.station.commands.catalogue import Receivable
 from edge.station.health import Health
@@ -145,11 +146,18 @@ def _(learnt: Learnt) -> Iterator[str]:
 def _corrected(made: Correction) -> str:
     if made.old and made.new:
         return ", ".join(f"{name} {old} -> {new}" for name, old, new in made.changes)
+    if made.finding:
+        return f"withdrew the lab's {_found(made.finding)}"
     return (
         "lot voided"
         if made.kind == "voided"
         else f"sack {made.sack}: voided {' '.join(made.trays)}"
     )
+
+
+def _found(finding: LabFinding) -> str:
+    outcome = "conforms" if finding.conforms else "does not conform"
+    return f"finding {finding.number}: {outcome} ({finding.method})"
 
 
 def _listed(values: dict) -> str:
@@ -216,9 +224,10 @@ def _said(state: LotState) -> Iterator[tuple[str, str]]:
         yield from (("Signed", signature.line) for signature in each.signatures)
     if state.improved:
         yield "Not clear", "a correction has bettered its standing"
+    if state.loosened:
+        yield "Not clear", "a limit was loosened, and nobody has accepted that"
     for finding in state.lab_findings:
-        outcome = "conforms" if finding.conforms else "does not conform"
-        yield "Lab", f"{outcome} ({finding.method}), entered by {finding.person}, {finding.time}"
+        yield "Lab", f"{_found(finding)}, entered by {finding.person}, {finding.time}"
     for made in state.decisions:
         yield "Decision", f"{made.action} by {made.person}, {made.time}  {made.note or ''}".rstrip()
         yield from (("Signed", signature.line) for signature in made.signatures)

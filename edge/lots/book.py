@@ -105,6 +105,7 @@ class Lots(Naming):
             corrections,
             self._same_goods(versions),
             holds_elsewhere(records, *versions),
+            [method.version for method in records.methods.unaccepted(methods)],
         )
         return state_of(lot, trays, said, (limits or Limits()).foreign_limit_pct)
 

@@ -61,6 +61,18 @@ def voiding_tray(state: LotState, wanted: Sequence[SackTray]) -> Effect:
     }
 
 
+def withdrawing(state: LotState, number: int) -> Effect:
+    """Also from a decided lot, since the lab often answers after the decision."""
+    for finding in state.lab_findings:
+        if finding.number == number:
+            return {
+                "kind": "finding_withdrawn",
+                "finding": finding,
+                "improves": not finding.conforms,
+            }
+    raise RefusalError("Lot {lot} has no such lab finding that still stands.", lot=state.lot.lot)
+
+
 def _require_undecided(state: LotState) -> None:
     if state.decision:
         raise RefusalError("Lot {lot} has been decided. Reopen it first.", lot=state.lot.lot)

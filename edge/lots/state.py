@@ -42,6 +42,7 @@ class LotState:
     nonconforming: bool = False  # by a lab finding
     disputed: bool = False  # something speaks or spoke against the goods
     elsewhere: tuple[HoldElsewhere, ...] = ()
+    loosened: bool = False  # a sack passed under a looser limit that nobody has accepted
 
     @property
     def status(self) -> str:
@@ -78,6 +79,7 @@ class OnRecord:
     corrections: Sequence[Correction | None] = ()
     same_goods: Sequence[str] = ()
     elsewhere: Sequence[HoldElsewhere] = ()
+    loosened_methods: Sequence[int] = ()  # versions that nobody has accepted
 
 
 def sack_number(lot: Lot, label: str | None) -> int | None:
@@ -132,7 +134,11 @@ def state_of(
         or {"reject", "reopen"} & set(actions)
         or said.elsewhere
     )
-    doubted = disputed or said.same_goods or damaged
+    passes = (sack.telling_tray for sack in sacks if sack.verdict is Verdict.PASS)
+    loosened = bool(said.loosened_methods) and any(
+        tray.method in said.loosened_methods for tray in passes
+    )
+    doubted = disputed or said.same_goods or damaged or loosened
     return LotState(
         lot=lot,
         verdict=verdict,
@@ -158,6 +164,7 @@ def state_of(
         nonconforming=bool(objected),
         disputed=disputed,
         elsewhere=tuple(said.elsewhere),
+        loosened=loosened,
     )
 
 

@@ -29,6 +29,12 @@ CONTROL_FAILED = Reason(
     "A control sample failed, so nothing passes until the controls do",
     "质控样未通过，质控合格前不予放行",
 )
+CONTROLS_DUE = Reason(
+    "controls_due",
+    Verdict.INVALID,
+    "The baseline is new, so {declared} cannot pass until its controls have been run again",
+    "基线已更新，{declared}须重新运行质控样后方可通过",
+)
 STOPPED = Reason(
     "stopped", Verdict.INVALID, "The station stopped during this tray", "检测过程中工作站已停止"
 )

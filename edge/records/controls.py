@@ -4,6 +4,8 @@ from edge.records.database import Database
 from edge.records.log import Log
 from edge.result import utc_now
 
+DUE = "controls.due"
+
 
 class Controls:
     def __init__(self, db: Database, log: Log) -> None:
@@ -18,6 +20,17 @@ class Controls:
             row = (utc_now(), product, ok, seq)
             sql.execute("INSERT INTO controls VALUES (NULL, ?, ?, ?, ?)", row)
             self._log.add("controls.judged", product, {"ok": ok, "seq": seq})
+
+    def ask_again(self) -> None:
+        """Of every product that has control samples."""
+        if products := self.latest():
+            self._log.add(DUE, None, {name: self.last_good_seq(name) for name in products})
+
+    def due(self) -> list[str]:
+        """The products whose controls have not been good since they were asked for."""
+        asked = self._log.latest(DUE)
+        last_good: dict[str, int] = asked.fields if asked else {}
+        return [name for name, seq in last_good.items() if self.last_good_seq(name) == seq]
 
     def latest(self) -> dict[str, bool]:
         """Whether each product's latest controls were good."""

@@ -9,11 +9,11 @@ from pydantic_core import to_json
 from edge.labels import key_of
 from edge.records.database import Database
 from edge.records.log import Log
-from edge.records.lots import Lot, parsed
+from edge.records.lots import LabFinding, Lot, parsed
 from edge.records.signatures import Signature
 from edge.result import Message, utc_now
 
-CorrectionKind = Literal["amended", "voided", "tray_voided"]
+CorrectionKind = Literal["amended", "voided", "tray_voided", "finding_withdrawn"]
 
 
 class Correction(Message):
@@ -27,6 +27,7 @@ class Correction(Message):
     sack: str | None = Field(default=None, description="Of the tray that is voided")
     trays: tuple[str, ...] = Field(default=(), description="Ids of the results that it sets aside")
     restored: tuple[str, ...] = Field(default=(), description="Holds that count again")
+    finding: LabFinding | None = Field(default=None, description="The one that is withdrawn")
     signatures: tuple[Signature, ...] = ()
     time: str = Field(default_factory=utc_now)
 
@@ -78,7 +79,7 @@ class Corrections:
         """Oldest first. None stands for a damaged one."""
         rows = self._db.query(
             "SELECT body FROM events WHERE seq IS NULL "
-            "AND kind IN ('lot.amended', 'lot.voided', 'lot.tray_voided') "
+            "AND kind IN ('lot.amended', 'lot.voided', 'lot.tray_voided', 'lot.finding_withdrawn') "
             "AND subject IN (SELECT lot FROM lots WHERE lot_key = ?) ORDER BY +number",
             (key_of(lot),),
         )

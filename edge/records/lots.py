@@ -1,5 +1,6 @@
 """Lots, and what people and labs said of them. Rows are added, never altered."""
 
+import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -26,9 +27,15 @@ IN_HAND = """coalesce((
     SELECT body LIKE '{"action":"reopen"%' FROM lot_decisions WHERE lot = lots_now.lot
     ORDER BY number DESC
 ), 1) AND NOT void"""
-WRONGLY_RELEASED = """lot IN (
-    SELECT lot FROM lab_findings AS finding WHERE body LIKE '{"conforms":false%' AND (
-        SELECT made.body LIKE '{"action":"release"%' AND iif(
+STANDING_FINDINGS = """(SELECT * FROM lab_findings AS entered WHERE NOT EXISTS (
+    SELECT 1 FROM events WHERE seq IS NULL AND kind = 'lot.finding_withdrawn'
+    AND subject = entered.lot
+    AND iif(json_valid(events.body), json_extract(events.body, '$.finding.number'), 0)
+        = entered.number
+))"""
+WRONGLY_RELEASED = f"""lot IN (
+    SELECT lot FROM {STANDING_FINDINGS} AS finding WHERE body LIKE '{{"conforms":false%' AND (
+        SELECT made.body LIKE '{{"action":"release"%' AND iif(
             json_valid(made.body) AND json_valid(finding.body),
             json_extract(made.body, '$.time') <= json_extract(finding.body, '$.time'), 1
         ) FROM lot_decisions AS made WHERE made.lot = finding.lot ORDER BY made.number DESC
@@ -73,6 +80,7 @@ class LabFinding(Message):
     note: str | None
     time: str = Field(default_factory=utc_now)
     substitute: bool = Field(default=False, description="The lab proved it to be other goods")
+    number: int | None = Field(default=None, description="Among the station's findings")
 
 
 class LotRecords:
@@ -93,7 +101,8 @@ class LotRecords:
                 sql.execute("DELETE FROM fingerprints WHERE lot_key = ?", (key_of(name),))
 
     def add_lab_finding(self, name: str, finding: LabFinding) -> None:
-        self._add("lab_findings", (name, finding.model_dump_json()), "lot.lab_finding", finding)
+        row = (name, finding.model_dump_json(exclude={"number"}))
+        self._add("lab_findings", row, "lot.lab_finding", finding)
 
     def get(self, name: str) -> Lot | None:
         """As amended. Older records may hold two spellings of one number; the very one wins."""
@@ -121,7 +130,7 @@ class LotRecords:
             "number < (SELECT number FROM lots WHERE lot = :before)": before,
             "supplier IN (SELECT value FROM json_each(:suppliers))": suppliers is not None,
             IN_HAND: undecided,
-            "lot IN (SELECT lot FROM lab_findings)": with_findings,
+            f"lot IN (SELECT lot FROM {STANDING_FINDINGS})": with_findings,
             WRONGLY_RELEASED: wrongly_released,
         }
         rows = self._db.query(
@@ -172,14 +181,16 @@ class LotRecords:
 
     def decisions(self, name: str) -> list[Decision | None]:
         """None stands for a damaged row."""
-        return self._said(Decision, "lot_decisions", name)
+        return [parsed(Decision, body) for _, body in self._said("lot_decisions", name)]
 
     def lab_findings(self, name: str) -> list[LabFinding | None]:
-        return self._said(LabFinding, "lab_findings", name)
+        """Without those that were withdrawn."""
+        found = ((n, parsed(LabFinding, body)) for n, body in self._said(STANDING_FINDINGS, name))
+        return [finding and finding.model_copy(update={"number": n}) for n, finding in found]
 
-    def _said(self, shape: type[Row], table: str, name: str) -> list[Row | None]:
-        rows = self._db.query(f"SELECT body FROM {table} WHERE lot = ? ORDER BY number", (name,))
-        return [parsed(shape, body) for (body,) in rows]
+    def _said(self, table: str, name: str) -> list[sqlite3.Row]:
+        select = f"SELECT number, body FROM {table} WHERE lot = ? ORDER BY number"
+        return self._db.query(select, (name,))
 
     def _add(self, table: str, row: tuple, kind: str, body: Message) -> None:
         """`row` starts with the lot's number."""

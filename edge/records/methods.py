@@ -14,6 +14,7 @@ from edge.records.signatures import Signature
 from edge.result import Message, utc_now
 
 APPROVED, RETIRED, CRITERIA = "method.approved", "method.retired", "method.criteria"
+ACCEPTED = "method.accepted"
 
 MethodStanding = Literal["draft", "approved", "unsigned", "retired"]
 
@@ -26,6 +27,9 @@ class Method(Message):
     time: str = Field(default_factory=utc_now)
     needs_approval: bool = False
     carries: int | None = Field(default=None, description="The version that it is as tight as")
+    loosens: Limits | None = Field(
+        default=None, description="Without accounts: the tighter limits that were in force before"
+    )
     authors: tuple[str | None, ...] = Field(default=(), description="Null is the station file")
     evaluation: tuple[Criterion, ...] = Field(default=(), description="By the criteria of its day")
 
@@ -134,6 +138,7 @@ class MethodRecords:
                     version=0,
                     bundles=bundles,
                     limits=limits,
+                    loosens=None if controlled or not old else self._loosened_from(old, limits),
                     authors=(author,),
                     evaluation=evaluations.get(product, ()),
                 )
@@ -152,12 +157,39 @@ class MethodRecords:
             if method == self._methods(method.product)[-1]:
                 self._add(method, needs_approval=True, carries=None, time=utc_now())
 
+    def accept(self, method: Method, person: str, reason: str) -> None:
+        """Puts a name to a limit that was loosened where there are no accounts to sign for it."""
+        said = {"version": method.version, "person": person, "reason": reason}
+        self._log.add(
+            ACCEPTED, method.product, {**said, "old": method.loosens, "new": method.limits}
+        )
+
+    def unaccepted(self, versions: Sequence[Method]) -> list[Method]:
+        """Those of one product that loosen a limit, with no name put to them or to a later one."""
+        looser = [method for method in versions if method.loosens]
+        if not looser:
+            return []
+        steps = (self._log.latest(kind, looser[0].product) for kind in (ACCEPTED, APPROVED))
+        answered = max((step.fields["version"] for step in steps if step), default=0)
+        return [method for method in looser if method.version > answered]
+
+    def loosened(self) -> dict[str, Method]:
+        """By product, each latest version that waits for such a name."""
+        latest = self.latest().items()
+        return {name: last for name, last in latest if last.bundles and self.unaccepted([last])}
+
     def criteria(self) -> Criteria:
         latest = self._log.latest(CRITERIA)
         return Criteria(**latest.fields["new"]) if latest else Criteria()
 
     def set_criteria(self, new: Criteria) -> None:
         self._log.add(CRITERIA, None, {"old": self.criteria(), "new": new})
+
+    def _loosened_from(self, old: Method, limits: Limits) -> Limits | None:
+        """A second edit does not excuse the first."""
+        earlier = old.loosens if self.unaccepted([old]) else None
+        before = _tightest(earlier or old.limits, old.limits)
+        return before if before.tighter_than(limits) else None
 
     def _under_control(self, new: Method) -> Iterable[Method]:
         history = self.history(new.product)

@@ -32,8 +32,9 @@ class Health(Message):
     uptime_s: float
     instruments: dict[str, InstrumentHealth]
     references: dict[str, ReferenceHealth]
-    controls_ok: bool = Field(description="True when controls have run, and none stands failed")
+    controls_ok: bool = Field(description="True when controls have run, and none is failed or due")
     controls_failed: tuple[str, ...] = Field(default=(), description="While any is, nothing passes")
+    controls_due: tuple[str, ...] = Field(default=(), description="Since a new baseline")
     stage_stopped: bool = Field(default=False, description="It waits for `edge-cli resume`")
     products: tuple[str, ...]
     models: dict[str, str] = Field(description="The back end in use, by bundle id")

@@ -23,6 +23,7 @@ def measure_health(station: Station) -> Health:
     p50, p99 = np.percentile(recent, [50, 99]).round(1).tolist() if recent else (None, None)
     used = [assay.model.provenance for assay in methods.in_use]
     failing = station.screening.failing_controls()
+    due = [name for name in records.controls.due() if name in methods.products]
     health = Health(
         station=station.config.station,
         simulated=station.config.simulated,
@@ -32,8 +33,9 @@ def measure_health(station: Station) -> Health:
         uptime_s=round(time.monotonic() - station.started, 1),
         instruments=channels.health(),
         references=channels.reference_health(),
-        controls_ok=bool(records.controls.latest()) and not failing,
+        controls_ok=bool(records.controls.latest()) and not (failing or due),
         controls_failed=tuple(failing),
+        controls_due=tuple(due),
         stage_stopped=bool(channels.stage and channels.stage.instrument.stopped),
         products=methods.products,
         models={provenance.model: provenance.backend for provenance in used},
@@ -62,6 +64,11 @@ def _faults_of_records(station: Station, last_backup: str | None) -> Iterator[st
     for product, method in station.methods.loaded.by_product.items():
         if method.unapproved:
             yield f"No method of {product} is approved, so it cannot pass: {method.unapproved}."
+    for product, loosened in station.records.methods.loosened().items():
+        yield (
+            f"A limit of {product} was loosened, and nobody has put a name to it, so lots that "
+            f"pass under version {loosened.version} are not clear. See `edge-cli method accept`."
+        )
     if (backup := station.config.backup).folder:
         if last_backup is None:
             yield f"No backup has been made to {backup.folder}."
@@ -87,6 +94,8 @@ def _faults(health: Health, evidence_stuck: bool) -> Iterator[str]:
         yield f"Calibrate: there is no valid reference for the {', '.join(stale)}."
     for product in health.controls_failed:
         yield f"A control of {product} failed, so nothing passes until its controls are good."
+    for product in health.controls_due:
+        yield f"The baseline is new, so {product} cannot pass until its controls are run again."
     if health.set_aside:
         yield f"{health.set_aside} messages were refused by the broker and set aside."
     if evidence_stuck:

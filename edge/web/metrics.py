@@ -25,7 +25,10 @@ class _HealthCollector:
         health = self._health
         gauges = {
             "ok": ("1 when there are no faults", health.ok),
-            "controls_ok": ("1 when controls have run, and none stands failed", health.controls_ok),
+            "controls_ok": (
+                "1 when controls have run, and none is failed or due",
+                health.controls_ok,
+            ),
             "uptime_seconds": ("Since the station started", health.uptime_s),
             "broker_connected": ("1 while connected", health.broker_connected),
             "queue_depth": ("Results waiting for the broker", health.queue_depth),

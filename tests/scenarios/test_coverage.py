@@ -6,7 +6,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 PAGE = (HERE.parents[1] / "docs/wrong-pass.md").read_text(encoding="utf-8")
 ROWS = re.findall(r"^\| (\d+) \| .+? \| (.+?) \|(.*)\|$", PAGE, re.MULTILINE)
-MUST_BE_SCENARIOS = {1, 2, 5, 6, 7, 9, *range(11, 27), 32, 35, 36}
+MUST_BE_SCENARIOS = {1, 2, 5, 6, 7, 9, *range(11, 27), 28, 29, 32, 35, 36, 37}
 
 
 def scenarios_of(row):
@@ -19,6 +19,7 @@ def scenarios_of(row):
 def test_every_hazard_is_a_scenario_or_a_stated_limit():
     assert [int(number) for number, _, _ in ROWS] == list(range(1, 38))
     for number, answer, codes in ROWS:
-        assert codes.strip() or ("**Limit:**" in answer and int(number) not in MUST_BE_SCENARIOS)
+        must_be_tested = int(number) in MUST_BE_SCENARIOS or "**Limit:**" not in answer
+        assert scenarios_of(int(number)) or not must_be_tested, f"row {number} has no test"
         for code in re.findall(r"`(\w+)`", codes):
             assert f'"{code}"' in scenarios_of(int(number)), f"row {number} does not test {code}"

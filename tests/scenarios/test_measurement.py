@@ -10,6 +10,7 @@ from drivers.files.envi_writer import CubeWriter
 from drivers.sim import trays
 from drivers.sim.trays import POWDER, Dark, EmptyTray, WhiteTile
 from edge.measure.cubes import reduce_cube
+from edge.station.commands.instruments import ScreenControl
 from tests.support.gates import refused
 from tests.support.scenarios import (
     BAEL,
@@ -123,6 +124,26 @@ def test_14_a_spoiled_calibration(station, wait_hours, code, how):
 def test_14_dark_and_white_swapped_without_a_shutter(tmp_path, wait_hours):
     with calibrated_station(tmp_path, scanner=None, stage=None, products={}) as station:
         assert_calibration_refused(station, wait_hours, "reference_swapped", BAEL, **SWAPPED)
+
+
+def test_14_a_new_baseline_is_proven_by_the_controls(tmp_path):
+    def controls():
+        kinds = ("genuine", "spiked")
+        return [station.do(ScreenControl(product=POWDER, kind=kind)).outcome for kind in kinds]
+
+    with calibrated_station(tmp_path) as station:
+        assert controls() == ["next", "good"]
+        calibrate(station)
+        assert_passes(station, GENUINE)
+        for _ in range(2):
+            station.take_dark()
+            station.take_white(baseline=True)
+        assert_held(screen(station, GENUINE, POWDER), "controls_due")
+        assert_passes(station, GOJI)  # it has no control samples
+        assert (station.health().controls_due, station.health().ok) == ((POWDER,), False)
+        assert controls() == ["next", "good"]
+        assert_passes(station, GENUINE)
+        assert station.health().controls_ok
 
 
 def assert_calibration_refused(station, wait_hours, code, tray=GENUINE, **how):

@@ -14,6 +14,9 @@ from edge.entry import RefusalError
 from edge.mqtt.link import MqttLink
 from edge.records import references
 from edge.records.database import StorageError
+from edge.station.commands.approval import Accept
+from edge.station.commands.lots import Release
+from edge.station.commands.methods import Reload
 from edge.station.commands.trays import Screen
 from edge.verdict import Verdict
 from tests.support.listener import Listener
@@ -159,3 +162,50 @@ def test_37_a_threshold_in_the_station_file(station, tmp_path):
         load_config(station_file(tmp_path, products=products))
     result = assert_passes(station, GENUINE)
     assert (result.limit_pct, list(result.models)) == (5, ["powder"])
+
+
+def test_37_a_limit_loosened_in_the_station_file(tmp_path):
+    def set_limit(pct):
+        products = {POWDER: {"powder": "shipped:demo-powder", "limit_pct": pct}}
+        station_file(tmp_path, products=products, **POWDER_ONLY)
+        station.do(Reload())
+
+    def lot_after_a_pass(name):
+        station.open_lot(name, POWDER)
+        assert_passes(station, GENUINE, lot=name, sack="1")
+        return station.lot(name)
+
+    with calibrated_station(tmp_path, **POWDER_ONLY) as station:
+        assert lot_after_a_pass("before").clear
+        for pct in (50, 20):
+            set_limit(pct)
+        assert "was loosened" in station.health().faults[0]
+        assert not lot_after_a_pass("after").clear
+        assert station.lot("before").clear
+        with pytest.raises(RefusalError, match="needs a reason"):
+            station.do(Release(lot="after", person="Wei"))
+        with pytest.raises(RefusalError, match="needs a name"):
+            station.do(Accept(product=POWDER, reason="A new contract"))
+
+        station.do(Accept(product=POWDER, person="Ada", reason="A new contract"))
+        said = station.records.log.latest("method.accepted", POWDER).fields
+        assert (said["person"], said["old"]["limit_pct"], said["new"]["limit_pct"]) == (
+            "Ada",
+            5,
+            20,
+        )
+        assert station.lot("after").clear
+        set_limit(10)
+        assert station.health().ok
+        set_limit(11)
+        assert not station.health().ok
+        set_limit(10)
+        assert station.health().ok
+
+
+def test_37_a_gate_loosened_in_the_station_file(tmp_path):
+    for hours in (4, 100):
+        path = station_file(tmp_path, calibration={"valid_hours": hours}, **POWDER_ONLY)
+        with opened_station(path) as station:
+            change = station.records.log.latest("station_file.changed").fields
+    assert [change[side]["calibration"]["valid_hours"] for side in ("old", "new")] == [4, 100]

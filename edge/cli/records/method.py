@@ -13,10 +13,11 @@ from edge.cli.show import lines_of, show
 from edge.config.station import load_config
 from edge.daemon.client import Client
 from edge.entry import entered
+from edge.limits import Limits
 from edge.records.criteria import FIGURES, Criteria
-from edge.records.methods import MethodVersion
+from edge.records.methods import Method, MethodVersion
 from edge.station.command import Ask
-from edge.station.commands.approval import Approve, Retire, SetCriteria
+from edge.station.commands.approval import Accept, Approve, Retire, SetCriteria
 from edge.station.commands.methods import ListVersions, ReadCriteria
 
 app = new_app(name="method", help="Show, approve and retire methods.")
@@ -78,6 +79,7 @@ def _set_or_show(**given: object) -> SetCriteria | ReadCriteria:
     return entered(SetCriteria, **given) if given else ReadCriteria()
 
 
+app.command("accept")(function_of(Accept))
 app.command("retire")(function_of(Retire))
 app.command("criteria")(function_of(SetCriteria, _set_or_show))
 
@@ -88,12 +90,20 @@ def _history(ask: Ask, product: str) -> list[MethodVersion]:
     raise ConfigError(f"The station has never had a method for {product}.")
 
 
+def _stated(limits: Limits) -> list[str]:
+    return [f"{name}={value}" for name, value in limits.model_dump(exclude_defaults=True).items()]
+
+
+@lines_of.register
+def _(method: Method) -> Iterator[str]:
+    yield "  ".join([f"{method.product}, version {method.version}", *_stated(method.limits)])
+
+
 @lines_of.register
 def _(version: MethodVersion) -> Iterator[str]:
     method = version.method
     standing = {"unsigned": "in force, unsigned", "approved": "in force, approved"}
-    limits = method.limits.model_dump(exclude_defaults=True)
-    content = [*method.bundles.values(), *(f"{name}={value}" for name, value in limits.items())]
+    content = [*method.bundles.values(), *_stated(method.limits)]
     yield (
         f"{method.product:<18} version {method.version:<3} "
         f"{standing.get(version.standing, version.standing):<19} "
@@ -101,6 +111,8 @@ def _(version: MethodVersion) -> Iterator[str]:
     )
     authors = dict.fromkeys(author or "an unnamed person" for author in method.authors)
     yield f"  Made {method.time} by {', '.join(authors)}"
+    if method.loosens:
+        yield f"  Loosened from {' '.join(_stated(method.loosens)) or 'the default limits'}"
     if method.carries:
         yield f"  In force at once, since it is no looser than version {method.carries}"
     for each in method.evaluation:

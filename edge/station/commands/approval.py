@@ -61,6 +61,31 @@ class Retire(Command[list[MethodVersion]]):
         return _after_change(station, [method])
 
 
+class Accept(Command[Method]):
+    """Put your name to a limit that was loosened while the station had no accounts."""
+
+    name, positional, flags = "method accept", ("product",), {"person": "--by"}
+
+    product: Text = Field(description="Whose limit.")
+    reason: Text = Field(description="Why it was loosened.")
+    person: Text = Field(default=None, description="Your name, where there are no accounts.")
+
+    def run(self, station: Station, actor: Actor) -> Method:
+        station.methods.catch_up()
+        product, person = (
+            station.lots.require_product(self.product or ""),
+            actor.name or self.person,
+        )
+        method = station.records.methods.loosened().get(product)
+        if method is None:
+            raise RefusalError("No limit of {product} waits to be accepted.", product=product)
+        if not (person and self.reason):
+            raise RefusalError("A looser limit needs a name and a reason.")
+        station.records.methods.accept(method, person, self.reason)
+        station.health_changed()
+        return method
+
+
 class SetCriteria(Command[Criteria]):
     """Set what evaluations must show. It holds for versions that are made from now on."""
 

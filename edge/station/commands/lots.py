@@ -8,7 +8,7 @@ from edge.entry import ChangedError, Entry, RefusalError
 from edge.labels import Label, Text, key_of, sack_key
 from edge.lots.agreement import Agreement, agreements
 from edge.lots.book import LabReport, Sign
-from edge.lots.correcting import Effect, amending, voiding_lot, voiding_tray
+from edge.lots.correcting import Effect, amending, voiding_lot, voiding_tray, withdrawing
 from edge.lots.delivery import Delivery
 from edge.lots.sacks import lasting_hold
 from edge.lots.scanning import lot_of_label, sack_of_label
@@ -212,6 +212,17 @@ class Void(Correct):
             if self.sack is None or sack_key(lot, self.sack) == sack_key(lot, tray.sack)
         ]
         return voiding_tray(state, wanted)
+
+
+class Withdraw(Correct):
+    """Withdraw a lab finding that was mistyped, or entered for the wrong lot."""
+
+    name, meaning = "lot withdraw", "void"
+
+    finding: int = Field(description="Its number, as `lot show` gives it.")
+
+    def effect(self, station: Station, state: LotState) -> Effect:
+        return withdrawing(state, self.finding)
 
 
 class Decide(Ruling):

@@ -101,6 +101,8 @@ class Channels:
             for kind, (reference, ratio) in made.items():
                 references.save(kind, to_npz(reference.to_arrays()), ratio is None)
                 self._records.log.add(WHITE_COMPARED, kind, _compared(ratio))
+            if baseline:  # nothing else can show that its tile and lamp were good
+                self._records.controls.ask_again()
         self._darks = None
 
     def view(self) -> np.ndarray | None:

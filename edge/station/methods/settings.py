@@ -7,8 +7,6 @@ CHANGED = "station_file.changed"
 
 
 def note_settings(config: StationConfig, records: Records) -> None:
-    if not records.accounts.exist():
-        return
     latest = records.log.latest(CHANGED)
     old = latest.fields["new"] if latest else None
     new = config.model_dump(mode="json", exclude={"models", "products", "bench"})

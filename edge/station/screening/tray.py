@@ -15,7 +15,13 @@ from edge.lots.book import Lots
 from edge.lots.declaration import Declaration
 from edge.lots.sacks import as_published, asks_another_look, lasting_hold, open_looks
 from edge.reasons.lot import ANOTHER_LOOK, NOT_ADMITTED, SAME_TRAY
-from edge.reasons.station import CAPTURE_ALONE, CONTROL_FAILED, INTERNAL_ERROR, NOT_DECLARED
+from edge.reasons.station import (
+    CAPTURE_ALONE,
+    CONTROL_FAILED,
+    CONTROLS_DUE,
+    INTERNAL_ERROR,
+    NOT_DECLARED,
+)
 from edge.records.lots import Lot
 from edge.records.records import Records
 from edge.records.results import Booking
@@ -79,6 +85,8 @@ class Screening:
         is_goods = not (source or "").startswith(CONTROL_SOURCE)
         if is_goods and (failed := self.failing_controls()):
             objections.append(Finding((CONTROL_FAILED,), detail=", ".join(failed)))
+        elif is_goods and declaration.declared in self.records.controls.due():
+            objections.append(Finding((CONTROLS_DUE,)))
         earlier = self._earlier_trays(declaration)
         looks = self.looks_to_join(earlier, declaration.declared)
         capture, findings = self._judge(method, declaration.declared, looks, dropped)

@@ -34,3 +34,7 @@ Tray of sack {sack} voided: 第 {sack} 件的样品盘作废
 'Set aside:': 不再计入：
 None.: 无。
 Corrected: 经更正
+Withdraw a mistyped finding: 撤回录入有误的检验结果
+Withdraw the finding: 撤回该检验结果
+Lab finding withdrawn: 检验结果已撤回
+Lot {lot} has no such lab finding that still stands.: 批次 {lot} 没有此检验结果，或该结果已撤回。

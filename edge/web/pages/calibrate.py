@@ -24,7 +24,9 @@ def guide(visit: Visit) -> Response:
         dark=visit.ask(ReadDark()),
         drifting=[chart for chart in visit.ask(ReadCharts()) if chart.drifting],
         genuine=visit.ask(ReadGenuineControl()),
-        likeliest=next(iter(health.controls_failed or visit.door.config.products), None),
+        likeliest=next(
+            iter(health.controls_failed or health.controls_due or visit.door.config.products), None
+        ),
         panels=list(reference_plots(visit.ask(ReadReferences()), visit.language)),
     )
 

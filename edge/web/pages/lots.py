@@ -27,6 +27,7 @@ from edge.station.commands.lots import (
     Ruling,
     ShowLot,
     Void,
+    Withdraw,
 )
 from edge.station.commands.methods import ListMethods
 from edge.web.gatekeeper import POLICY
@@ -150,6 +151,7 @@ ROUTES = [
     route("/lot/decision", decide, "POST"),
     route("/lot/amend", partial(_rule, ruling=Amend), "POST"),
     route("/lot/void", partial(_rule, ruling=Void), "POST"),
+    route("/lot/withdraw", partial(_rule, ruling=Withdraw), "POST"),
     route("/lab", against_lab),
     route("/lot/lab", add_lab_finding, "POST"),
     route("/report", report),

@@ -1,6 +1,11 @@
+import pytest
+
+from edge.entry import RefusalError
 from edge.lots.agreement import agreements
 from edge.lots.book import LabReport, Lots
+from edge.lots.correcting import withdrawing
 from edge.lots.lessons import lesson_of
+from edge.records.history import Search
 from tests.support.lots import book, open_lot
 
 
@@ -35,3 +40,40 @@ def test_only_the_lab_makes_a_tray_an_example_or_a_negative(records):
     assert taught(finds(records, True)) == ("examples", ["1", "2"])
     assert taught(finds(records, False, note="Pesticides")) == ("negatives", [])
     assert taught(finds(records, False, substitute=True)) == ("negatives", ["1", "3"])
+
+
+def withdraw(records, number):
+    lots = Lots(records)
+    state = lots.state("L1")
+    return lots.correct(state, withdrawing(state, number), "QC", "It was lot L2's")
+
+
+def test_a_mistyped_finding_is_withdrawn_and_stays_on_record(records):
+    for sack in open_lot(records, sacks=20, plan="who").lot.drawn:
+        book(records, sack)
+    Lots(records).decide("L1", "release", "QC", None)
+    finds(records, True)
+    right, wrong = finds(records, False, substitute=True).lab_findings
+    assert records.lots.newest(9, wrongly_released=True)
+
+    state = withdraw(records, wrong.number)
+    assert (state.lab_findings, state.corrections[0].finding) == ((right,), wrong)
+    assert (state.status, state.complete, state.clear) == ("pass", True, False)
+    assert taught(state)[0] == "examples"
+    assert agreements([state])[0].wrong_passes == 0
+    assert not records.lots.newest(9, wrongly_released=True)
+    assert not any(found.nonconforming for found in records.history.search(Search(), 99))
+    with pytest.raises(RefusalError, match="no such lab finding"):
+        withdraw(records, wrong.number)
+
+
+def test_withdrawing_one_finding_leaves_the_others_and_other_lots_alone(records):
+    for name in ("L2", "L1"):
+        open_lot(records, name)
+    report = LabReport(conforms=False, method="TLC", person="Lab")
+    (foreign,) = Lots(records).add_lab_finding("L2", report).lab_findings
+    finds(records, False)
+    twice = finds(records, False).lab_findings
+    with pytest.raises(RefusalError, match="no such lab finding"):
+        withdraw(records, foreign.number)
+    assert withdraw(records, twice[0].number).nonconforming

@@ -27,7 +27,9 @@ PEOPLE = {"ada": "administrator", "rev": "reviewer", "op": "operator", "guest": 
 ELSEWHERE = {"X-Forwarded-For": "192.0.2.7"}
 # Written out here, so that a command's own `role` is not what it is tested against.
 OPEN = {"user recover"}
-OF_REVIEWERS = r"lot (release|reject|reopen|void|amend|lab)|method .*|.*activate|step back|reload"
+OF_REVIEWERS = (
+    r"lot (release|reject|reopen|void|amend|lab|withdraw)|method .*|.*activate|step back|reload"
+)
 OF_OPERATORS = r"screen|declare|calibrate .*|resume|lot open|collect"
 SAMPLES = ("1", "herb", "genuine", "products", True, {}, [])
 
