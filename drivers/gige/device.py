@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from drivers.errors import InstrumentError
+from drivers.errors import InstrumentError, install_command
 
 CONTROL_PORT = 3956
 SOCKET_BUFFER_BYTES = 32 << 20  # the default loses packets of every frame
@@ -33,7 +33,7 @@ def _libraries() -> tuple[Any, Any, Any]:
     except (ImportError, ValueError) as error:
         raise InstrumentError(
             "A GigE scanner needs Aravis. Install the system package gir1.2-aravis-0.8, "
-            "then: pip install '.[gige]'"
+            f"then: {install_command('gige')}"
         ) from error
     return Aravis, Gio, GLib
 

@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 
 from threadpoolctl import threadpool_limits
 
-from drivers.errors import ConfigError, HerbscreenError
+from drivers.errors import ConfigError, HerbscreenError, install_command
 from edge.config.line import LineConfig
 from edge.config.station import StationConfig
 from edge.daemon.client import lock_unless_running
@@ -85,7 +85,7 @@ def serving(fitted: FittedStation) -> Iterator[tuple[Loop, str]]:
 
 def _line(config: LineConfig, fitted: FittedStation, loop: Loop) -> AbstractContextManager[None]:
     if find_spec("pymodbus") is None:
-        raise ConfigError("`line` needs pymodbus. Install it with: pip install '.[line]'")
+        raise ConfigError(f"`line` needs pymodbus. Install it with: {install_command('line')}")
     from edge.line.link import LineLink
 
     report = partial(fitted.station.notice, "line")
