@@ -3,7 +3,6 @@
 import os
 import platform
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib.metadata import distributions
 from pathlib import Path
@@ -18,7 +17,6 @@ CUDA = "CUDAExecutionProvider"
 LARGEST_BATCH = 256
 MOST_THREADS = 8
 SMALL_GRAPH_BYTES = 200_000  # waking a second thread costs such a graph more than it saves
-LARGE_GRAPH_BYTES = 5_000_000  # from here on, several views are faster with one on each core
 INPUT_TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
 # On the CPU, SkipLayerNormalization is several times slower than the two nodes it replaces.
 SLOW_FUSIONS = ["SkipLayerNormFusion"]
@@ -53,19 +51,10 @@ class OnnxRunner:
         self._type = INPUT_TYPES[described.type]
         length = described.shape[0]
         self._batch = length if isinstance(length, int) else LARGEST_BATCH
-        large = len(graph) >= LARGE_GRAPH_BYTES and self._batch == 1 and not cuda
-        self._on_one_core = OnnxRunner(graph, threads=1) if large and threads > 1 else None
-        self._threads = threads
 
     def run(self, batch: np.ndarray) -> np.ndarray:
         batch = batch.astype(self._type, casting="same_kind", copy=False)
-        if self._on_one_core is None:
-            return in_chunks(self._run, batch, self._batch)
-        # Views that would leave cores idle at the end get all of them, one after another.
-        spread, rest = np.split(batch[:, None], [len(batch) - len(batch) % self._threads])
-        with ThreadPoolExecutor(self._threads) as cores:
-            outputs = list(cores.map(self._on_one_core.run, spread))
-        return np.concatenate([*outputs, *map(self._run, rest)])
+        return in_chunks(self._run, batch, self._batch)
 
     def close(self) -> None:
         """The session goes with its last reference, so a run in another thread still ends."""
@@ -123,7 +112,8 @@ def _options(runtime: Any, threads: int) -> Any:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
-    options.enable_cpu_mem_arena = False  # it holds tens of megabytes, and is no faster
+    # Its arena then reuses a few small blocks. One large block for each run would scatter the heap.
+    options.enable_mem_pattern = False
     # Workers spin between the layers of one run, and sleep when it ends.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     # A TensorRT graph's Q/DQ pairs are computed as written, and those of its weights only once.
