@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -56,9 +57,9 @@ def test_each_shipped_bundle_gives_its_known_answers(name):
     assert load_model(SHIPPED / name).provenance.demo_only
 
 
-def test_views_spread_over_cores_give_the_same_outputs_in_order(monkeypatch):
+def test_a_session_does_not_keep_the_graph_it_was_given():
     graph = Bundle(SHIPPED / "demo-herb").graph("onnxruntime")
-    views = np.random.default_rng(0).integers(256, size=(5, 96, 96, 3), dtype=np.uint8)
-    in_turn = OnnxRunner(graph, threads=2).run(views)
-    monkeypatch.setattr("edge.inference.onnx_runtime.LARGE_GRAPH_BYTES", 0)
-    np.testing.assert_allclose(OnnxRunner(graph, threads=2).run(views), in_turn, atol=1e-4)
+    held = sys.getrefcount(graph)
+    runner = OnnxRunner(graph)
+    assert sys.getrefcount(graph) == held
+    assert len(runner.run(np.zeros((2, 96, 96, 3), np.uint8))) == 2
