@@ -15,8 +15,7 @@ import httpx
 from benchmarks.endurance import Soak, report, running, soak_with
 from drivers.files.photos import find_photos
 from tests.support.system import free_port
-
-SACKS_A_LOT = 40
+from training.identity_scores import SACKS_A_LOT
 
 
 def soak(folder: Path, model: Path, photos: Path, trays: int) -> Soak:

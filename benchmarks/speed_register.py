@@ -9,7 +9,6 @@ It exits with 1 if an event is lost or doubled.
 
 import json
 import multiprocessing
-import os
 import signal
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.publishers import SENT_EVERY_S, TRAYS_A_LOT, publish
+from benchmarks.timing import cpu_seconds
 from drivers.sim.trays import POWDER
 from edge.records.records import Records
 from edge.station.commands.lots import OpenLot, ShowLot
@@ -97,8 +97,7 @@ class Site:
         for part, pids in parts.items():
             for pid in pids:
                 with suppress(OSError):
-                    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-                    self._cpu_s[part, pid] = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+                    self._cpu_s[part, pid] = cpu_seconds(pid)
         return sum((Counter({part: s}) for (part, _), s in self._cpu_s.items()), Counter())
 
     def _daemon(self, folder: Path, running: ExitStack) -> Service:

@@ -22,7 +22,7 @@ import cv2
 import httpx
 import numpy as np
 
-from benchmarks.timing import race
+from benchmarks.timing import cpu_seconds, race
 from drivers.files.photos import read_photo
 from drivers.sim import camera
 from drivers.sim.pictures import draw
@@ -153,16 +153,12 @@ def idle_with(model: Path, folder: Path, broker: Mosquitto) -> None:
 
 
 def idle(title: str, pid: int) -> None:
-    def usage() -> tuple[float, float]:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-        return seconds, int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
     time.sleep(1)
-    before, _ = usage()
+    before = cpu_seconds(pid)
     time.sleep(IDLE_S)
-    after, resident_mb = usage()
-    print(f"\n{title}: {(after - before) / IDLE_S:.1%} of a core, {resident_mb:.0f} MB")
+    share = (cpu_seconds(pid) - before) / IDLE_S
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    print(f"\n{title}: {share:.1%} of a core, {pages * os.sysconf('SC_PAGE_SIZE') / 1e6:.0f} MB")
 
 
 def main() -> None:

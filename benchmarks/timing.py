@@ -1,10 +1,12 @@
 """Side-by-side timing for the benchmark scripts. Run them on an idle machine."""
 
+import os
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from tests.support.system import EDGE_CLI
 
@@ -36,6 +38,11 @@ def time_command(title: str, *arguments: object) -> None:
     command = [sys.executable, "-c", METER, *EDGE_CLI, *map(str, arguments)]
     seconds, cpu, kilobytes = map(float, subprocess.check_output(command).split())
     print(f"  {title:<44}{seconds:>7.2f} s{cpu:>7.1f} CPU s{kilobytes / 1e3:>7.0f} MB")
+
+
+def cpu_seconds(pid: int) -> float:
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
 def _median_seconds(work: Callable[[], object], rounds: int) -> float:

@@ -18,7 +18,7 @@ def mark_finds(rgb: np.ndarray, evidence: bytes) -> np.ndarray:
     unit = max(height, width) / 640
     line = max(1, round(1.5 * unit))
     for number, find in enumerate(Survey.model_validate_json(evidence).finds, 1):
-        points = np.rint(np.multiply(find.outline, (width, height))).astype(np.int32)
+        points = find.in_pixels(width, height)
         colour = DOUBTFUL_RGB if find.doubtful else SURE_RGB
         for shade, thickness in ((BLACK, 2 * line + 1), (colour, line)):
             cv2.polylines(marked, [points], True, shade, thickness, cv2.LINE_AA)

@@ -18,7 +18,7 @@ def without_finds(rgb: np.ndarray, survey: Survey) -> np.ndarray | None:
     height, width = rgb.shape[:2]
     hidden = np.zeros((height, width), np.uint8)
     for find in sure:
-        points = [np.rint(np.multiply(find.outline, (width, height))).astype(np.int32)]
+        points = [find.in_pixels(width, height)]
         cv2.fillPoly(hidden, points, 1)
         cv2.polylines(hidden, points, True, 1, max(1, round(MARGIN_SHARE * width)))
     shifts = [(height * down // 3, width * across // 3) for down in (0, 1) for across in (1, 2)]

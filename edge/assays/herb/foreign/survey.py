@@ -1,5 +1,6 @@
 """What was found on one tray, and its form as evidence."""
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 EVIDENCE = "foreign.json"
@@ -13,6 +14,9 @@ class Find(BaseModel):
     herb: str | None = None
     resembles: str | None = None  # the nearest herb, even if too far to be named
     doubtful: bool = False
+
+    def in_pixels(self, width: int, height: int) -> np.ndarray:
+        return np.rint(np.multiply(self.outline, (width, height))).astype(np.int32)
 
 
 class Survey(BaseModel):
