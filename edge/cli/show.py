@@ -48,7 +48,10 @@ def lines_of(answer: object) -> Iterator[str]:
 
 @lines_of.register
 def _(declaration: Declaration) -> Iterator[str]:
-    yield f"The next tray is declared as {declaration.declared}."
+    labels = (
+        f", {name} {label}" for name in ("lot", "sack") if (label := getattr(declaration, name))
+    )
+    yield f"The next tray is declared as {declaration.declared}{''.join(labels)}."
 
 
 @lines_of.register
@@ -68,6 +71,8 @@ def _(health: Health) -> Iterator[str]:
         if health.controls_ok
         else "failed"
         if health.controls_failed
+        else "due"
+        if health.controls_due
         else "none run",
         "Products": ", ".join(health.products),
         "Models": _listed(health.models),

@@ -19,6 +19,7 @@ from edge.station.commands.lots import Release
 from edge.station.commands.methods import Reload
 from edge.station.commands.trays import Screen
 from edge.verdict import Verdict
+from tests.support.dropping import WATCHING, Dropper
 from tests.support.listener import Listener
 from tests.support.mosquitto import Mosquitto
 from tests.support.scenarios import GENUINE, assert_held, assert_passes, calibrate, screen
@@ -209,3 +210,15 @@ def test_37_a_gate_loosened_in_the_station_file(tmp_path):
         with opened_station(path) as station:
             change = station.records.log.latest("station_file.changed").fields
     assert [change[side]["calibration"]["valid_hours"] for side in ("old", "new")] == [4, 100]
+
+
+def test_35_a_late_capture_and_the_next_sacks_declaration(tmp_path):
+    with calibrated_station(tmp_path, **POWDER_ONLY, **WATCHING) as station:
+        dropper = Dropper(station)
+        dropper.declare(1, lot="L1")
+        good = dropper.scan("first")
+        with pytest.raises(RefusalError, match="has not come"):
+            dropper.declare(2, lot="L1")
+        dropper.copy(good)
+        (result,) = dropper.run()
+    assert assert_held(result, "not_declared").sack is None

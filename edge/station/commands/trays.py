@@ -172,7 +172,7 @@ class ReadActivity(Status[InHand]):
             activity.name if activity else None,
             activity.declaration if activity else None,
             activity.progress if activity else 0,
-            ticket.declaration if ticket else None,
+            ticket.declaration if ticket and not ticket.overtaken else None,
         )
 
 

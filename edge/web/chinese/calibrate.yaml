@@ -35,3 +35,4 @@ Controls failed after this tray passed, so its pass does not count.: 此盘通�
 Controls failed after these trays passed, so their passes do not count.: 这些样品盘通过后质控不合格，其结果不予采信。
 In doubt: 存疑
 Control sample: 质控样
+"The baseline is new, so run these products' controls: {products}.": 基线已更新，请运行以下品种的质控样：{products}。

@@ -1,4 +1,4 @@
-Collect references: 采集对照样品
+Collect examples: 采集对照样品
 Herb: 药材
 Leaf: 叶片
 Powder blend: 粉末混合样

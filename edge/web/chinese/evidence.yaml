@@ -1,6 +1,6 @@
 Tray {seq}: 第 {seq} 盘
 This tray: 本盘样品
-Nearest references: 最相近的对照样品
+Nearest examples: 最相近的对照样品
 distance {distance:.2f}: 距离 {distance:.2f}
 Most alike: 最相似的品种
 Adulteration map: 掺伪分布图

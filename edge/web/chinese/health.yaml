@@ -29,3 +29,4 @@ Resume: 恢复运行
 The stage is not stopped.: 平移台并未停止。
 'The stage was stopped. Release the stop button, and keep clear of it: it homes at once.': 平移台已停止。请松开停止按钮并远离平移台：恢复后它会立即回零。
 Other stations heard: 已联络的其他工作站
+Run them again: 须重新运行

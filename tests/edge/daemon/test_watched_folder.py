@@ -13,6 +13,7 @@ from edge.records.database import StorageError
 from edge.records.history import Search
 from edge.station.commands.lots import Reject, Release
 from edge.station.commands.methods import Activate
+from edge.station.commands.trays import ReadActivity
 from tests.support.console import SMALL_BENCH
 from tests.support.cubes import counts, write_cube
 from tests.support.dropping import WATCHING, Dropper
@@ -280,6 +281,7 @@ def test_the_next_sack_declared_before_the_last_ones_file_has_begun(dropper, the
     for _ in range(2):
         with pytest.raises(RefusalError, match="capture of sack 1 has not come"):
             dropper.declare(2)
+    assert dropper.station.do(ReadActivity()).waiting is None  # or it would hide the refusal
     if then:
         dropper.declare(**then)
     dropper.drop("first")

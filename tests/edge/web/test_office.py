@@ -31,6 +31,15 @@ def test_a_workbook_keeps_text_as_text_in_local_time_and_the_readers_language(co
     assert rows[0][0].value == local
 
 
+def test_a_lab_finding_is_withdrawn_on_the_lots_page(console):
+    console.open_lot("Mistyped", sacks=1)
+    page = console.submit("/lot/lab", lot="Mistyped", conforms=False, method="TLC", person="Lab")
+    number = next(found["value"] for _, found in page.tags if found.get("name") == "finding")
+    page = console.submit("/lot/withdraw", lot="Mistyped", finding=number, person="QC", note="Slip")
+    assert "Lab finding withdrawn" in page.text
+    assert "Failed in lab" not in page.text
+
+
 def test_a_page_from_before_a_rejection_cannot_release(console):
     console.open_lot("Stale", sacks=1)
     console.screen(lot="Stale", sack=1)
