@@ -26,6 +26,18 @@ def members(groups: np.ndarray) -> list[np.ndarray]:
     return np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else []
 
 
+def shared(groups: np.ndarray) -> list[np.ndarray]:
+    """The `members` of the groups that have several."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero(sizes[group] > 1)
+    return [rows[places] for places in members(groups[rows])]
+
+
+def batches(count: int, size: int = 2000) -> list[slice]:
+    """Of this many rows, for work that would take too much memory on all at once."""
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
 def grouped_folds(
     groups: np.ndarray, count: int, truth: np.ndarray | None = None, seed: int = 0
 ) -> np.ndarray:

@@ -44,7 +44,8 @@ def fit_with_trials(
         ridge, trials = fit_and_try(features, roster, others, len(ids), kernel)
     reach = thresholds.fit_reach(trials, roster.tuned)
     risk = fit_plan(trials, reach, roster.tuned)
-    lacking = thresholds.shortfalls(roster, len(ids))
+    lacking = thresholds.mix_ups(trials, risk.plan, reach, ids)
+    lacking |= thresholds.shortfalls(roster, len(ids))
     limits = {
         "stranger_rate": STRANGER_RATE,
         "pass_scores": dict(zip(ids, risk.plan.pass_scores.T.tolist(), strict=True)),
@@ -56,11 +57,9 @@ def fit_with_trials(
         "cannot_pass": {ids[label]: advice for label, advice in lacking.items()},
     }
     listed = roster.labels != NEGATIVE
-    one_hot = np.eye(len(ids), dtype=np.float32)[roster.labels[listed]]
     arrays = {
-        **ridge.to_arrays(),
-        **Index.build(ridge.place(features[listed]), one_hot).to_arrays(),
-        "anchor_labels": np.r_[roster.labels, [NEGATIVE] * len(others)].astype(np.int16),
+        **ridge,
+        **Index.build(ridge["anchors"], ridge["anchor_labels"], len(ids)).to_arrays(),
         "reference_labels": roster.labels[listed].astype(np.int16),
         "reference_names": roster.names[listed],
     }

@@ -1,12 +1,13 @@
 """A fitted identity head at work, on plain feature vectors."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from edge.assays.identity.cover import Cover
 from edge.assays.identity.retrieval import Index
-from edge.assays.identity.ridge import KernelRidge
+from edge.assays.identity.ridge import ShelvedRidge, Space, ridge_of
 from edge.assays.identity.roster import NEGATIVE
 from edge.assays.identity.rule import (
     MIN_LEAD,
@@ -37,7 +38,8 @@ def unit(outputs: np.ndarray) -> np.ndarray:
 class Identity:
     def __init__(self, head: Head, ids: Sequence[str]) -> None:
         self.ids = tuple(ids)
-        self.ridge = KernelRidge.of(head.arrays)
+        self._space = Space(head.arrays["centre"], head.arrays["scale"])
+        self._ridge = ridge_of(head.arrays)
         self.index = Index.of(head.arrays)
         self.plan = Plan.of(head.thresholds, ids)
         self._cover = Cover.of(head.arrays)
@@ -50,8 +52,7 @@ class Identity:
         self._lacks: dict[str, str] = head.thresholds["cannot_pass"]
 
     def match(self, features: np.ndarray) -> Matches:
-        distances = self.ridge.distances(features)
-        return Matches.of(self.ridge.scores(distances), distances, self._arrays["anchor_labels"])
+        return self._ridge.match(self._space.place(features))
 
     def trusted(self, matches: Matches) -> np.ndarray:
         return matches.trusted(self._reach)
@@ -69,7 +70,7 @@ class Identity:
         own = self.match(vector[None])
         look = {
             "scores": own.scores[0].astype(float).round(4).tolist(),
-            "near": float(own.near(self._reach)[0]),
+            "near": float(self._reach.near(own.best, own.distance)[0]),
             "cover": float(vector @ self._cover.axis) if self._cover else 0.0,
         }
         scores, near, cover = (
@@ -117,7 +118,7 @@ class Identity:
 
     def place(self, vector: np.ndarray) -> np.ndarray:
         """Where a sample lies in the space that examples are searched in."""
-        return self.index.place(self.ridge.place(vector), self.match(vector[None]).scores[0])
+        return self.index.place(self._space.place(vector), self.match(vector[None]).scores[0])
 
     def _decide(self, looks: np.ndarray, declared: str | None) -> tuple[Reason, str | None]:
         """The reason, and the herb that the sack is taken for."""
@@ -146,8 +147,19 @@ class Identity:
     def _covered(self, cover: np.ndarray, herb: str) -> bool:
         return bool(self._cover and cover.mean() > self._cover.limits[self.ids.index(herb)])
 
+    @cached_property
+    def _references(self) -> list[np.ndarray]:
+        """Each class's rows of the index."""
+        labels = self._arrays["reference_labels"]
+        return [np.flatnonzero(labels == label) for label in range(len(self.ids))]
+
     def _similar(self, vector: np.ndarray, scores: np.ndarray, top: int) -> tuple[Similar, ...]:
-        rows, distances = self.index.search(self.index.place(self.ridge.place(vector), scores), top)
+        query, among = self.index.place(self._space.place(vector), scores), None
+        if isinstance(self._ridge, ShelvedRidge):
+            among = np.concatenate(
+                [self._references[label] for label in np.argsort(-scores)[: top + 1]]
+            )
+        rows, distances = self.index.search(query, top, among)
         return tuple(
             Similar(
                 herb=self.ids[self._arrays["reference_labels"][row]],

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from edge.assays.groups import batches
+from edge.assays.identity.roster import NEGATIVE
 from edge.inference.design import Arrays
 
 WIDTH = 64  # keeps a search of 100,000 examples to one pass over 26 MB
@@ -23,13 +25,20 @@ class Index:
     entries: np.ndarray
 
     @classmethod
-    def build(cls, points: np.ndarray, scores: np.ndarray) -> "Index":
-        joined = _joined(points, scores)
-        sample = joined[:: len(joined) // 4000 + 1]
-        mix = np.random.default_rng(0).normal(size=(joined.shape[1], min(WIDTH, joined.shape[1])))
+    def build(cls, points: np.ndarray, labels: np.ndarray, classes: int) -> "Index":
+        """Of the rows that are no negatives."""
+        listed, one_hot = np.flatnonzero(labels != NEGATIVE), np.eye(classes, dtype=np.float32)
+
+        def joined(some: slice) -> np.ndarray:
+            rows = listed[some]
+            return _joined(points[rows].astype(np.float32), one_hot[labels[rows]])
+
+        sample = joined(slice(None, None, len(listed) // 4000 + 1))
+        gram = sample.T @ sample
+        mix = np.random.default_rng(0).normal(size=(len(gram), min(WIDTH, len(gram))))
         for _ in range(6):  # subspace iteration: the main axes, without a full decomposition
-            mix = np.linalg.qr(sample.T @ (sample @ mix.astype(np.float32)))[0]
-        return cls(mix.astype(np.float32), (joined @ mix).astype(np.float32))
+            mix = np.linalg.qr(gram @ mix.astype(np.float32))[0]
+        return cls(mix, np.concatenate([joined(some) @ mix for some in batches(len(listed))]))
 
     @classmethod
     def of(cls, arrays: Arrays) -> "Index":
@@ -45,10 +54,14 @@ class Index:
     def place(self, points: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return _joined(points, scores).astype(np.float32) @ self.axes
 
-    def search(self, query: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+    def search(
+        self, query: np.ndarray, top: int, among: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Rows and distances, nearest first."""
-        ranks = self._squares - 2 * (self.entries @ query)
+        searched = slice(None) if among is None else among
+        ranks = self._squares[searched] - 2 * (self.entries[searched] @ query)
         rows = np.argpartition(ranks, min(top, len(ranks) - 1))[:top]
+        rows = rows if among is None else among[rows]
         distances = np.linalg.norm(self.entries[rows] - query, axis=1)
         order = np.lexsort((rows, distances))
         return rows[order], distances[order]

@@ -1,45 +1,92 @@
 """Kernel ridge scores: near 1 among a class's examples, and near 0 far from all of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
+from edge.assays.identity.rule import NONE, Matches
 from edge.inference.design import Arrays
+
+LIKELY_CLASSES = 3
+HOPELESS_LOG_ODDS = 60  # the guess is far too sure: real photos put their herb up to 50 behind
+
+
+@dataclass(frozen=True)
+class Space:
+    """Centres and scales features, so that the kernel is exp(-squared distance)."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+
+    def place(self, features: np.ndarray) -> np.ndarray:
+        return ((features - self.centre) * self.scale).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class KernelRidge:
-    centre: np.ndarray
-    scale: np.ndarray
-    anchors: np.ndarray  # centred and scaled, so that the kernel is exp(-squared distance)
+    anchors: np.ndarray
     weights: np.ndarray  # anchors x classes
-
-    @classmethod
-    def of(cls, arrays: Arrays, prefix: str = "") -> "KernelRidge":
-        names = ("centre", "scale", "anchors", "weights")
-        return cls(*(arrays[prefix + name].astype(np.float32) for name in names))
-
-    def to_arrays(self, prefix: str = "") -> dict[str, np.ndarray]:
-        return {
-            prefix + "centre": self.centre,
-            prefix + "scale": self.scale,
-            prefix + "anchors": self.anchors.astype(np.float16),
-            prefix + "weights": self.weights,
-        }
+    labels: np.ndarray  # each anchor's column of the weights, or a negative number
 
     @cached_property
     def _squares(self) -> np.ndarray:
         return np.square(self.anchors).sum(1)
 
-    def place(self, features: np.ndarray) -> np.ndarray:
-        return ((features - self.centre) * self.scale).astype(np.float32)
+    def match(self, points: np.ndarray) -> Matches:
+        distances = squared_distances(points, self.anchors, self._squares)
+        return Matches.of(np.exp(-distances) @ self.weights, distances, self.labels)
 
-    def distances(self, features: np.ndarray) -> np.ndarray:
-        """Squared, from each row of features to each anchor."""
-        points = self.place(features)
-        squares = np.square(points).sum(1, keepdims=True)
-        return np.maximum(squares + self._squares - 2 * (points @ self.anchors.T), 0)
 
-    def scores(self, distances: np.ndarray) -> np.ndarray:
-        return np.exp(-distances) @ self.weights
+class ShelvedRidge:
+    """A large catalogue has a fit for each shelf of like classes. A linear guess picks the shelves
+    of a sample's likeliest classes, so that time does not grow with the catalogue. The classes on
+    other shelves score 0, and a wrong guess is therefore a hold."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self._shelf = cache(self._unpack)
+
+    def match(self, points: np.ndarray) -> Matches:
+        shelf_of = self._arrays["shelf_of"]
+        guess = points @ self._arrays["guess_weights"] + self._arrays["guess_offsets"]
+        leaders = np.argsort(-guess, axis=1)[:, :LIKELY_CLASSES]
+        odds = np.take_along_axis(guess, leaders, 1)
+        likely = shelf_of[
+            np.where(odds >= odds[:, :1] - HOPELESS_LOG_ODDS, leaders, leaders[:, :1])
+        ]
+        scores, distances = np.zeros_like(guess), np.full_like(guess, np.inf)
+        for number in set(likely.ravel().tolist()):
+            rows, (classes, ridge) = np.flatnonzero((likely == number).any(1)), self._shelf(number)
+            found = ridge.match(points[rows])
+            scores[rows[:, None], classes] = found.scores
+            distances[rows, classes[found.best]] = found.distance
+        return Matches.of(scores, distances, np.arange(len(shelf_of)))
+
+    def _unpack(self, number: int) -> tuple[np.ndarray, KernelRidge]:
+        arrays = self._arrays
+        rows, weights = (arrays[name] for name in shelf_arrays(number))
+        classes, labels = (
+            np.flatnonzero(arrays["shelf_of"] == number),
+            arrays["anchor_labels"][rows],
+        )
+        columns = np.where(np.isin(labels, classes), np.searchsorted(classes, labels), NONE)
+        return classes, KernelRidge(arrays["anchors"][rows].astype(np.float32), weights, columns)
+
+
+def squared_distances(points: np.ndarray, anchors: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """`squares` are the anchors' squared lengths."""
+    own = np.square(points).sum(1, keepdims=True)
+    return np.maximum(own + squares - 2 * (points @ anchors.T), 0)
+
+
+def shelf_arrays(number: int) -> tuple[str, str]:
+    """The names of a shelf's rows among the anchors, and of their weights."""
+    return f"shelf_{number}_rows", f"shelf_{number}_weights"
+
+
+def ridge_of(arrays: Arrays) -> KernelRidge | ShelvedRidge:
+    if "shelf_of" in arrays:
+        return ShelvedRidge(arrays)
+    anchors, weights = (arrays[name].astype(np.float32) for name in ("anchors", "weights"))
+    return KernelRidge(anchors, weights, arrays["anchor_labels"])

@@ -38,6 +38,10 @@ class Roster:
         """How many different `copies` or `groups` a class has."""
         return len(np.unique(kinds[self.labels == label]))
 
+    def distinct(self, classes: int) -> list[int]:
+        """How many samples each class has, with copies counted once."""
+        return [self.count(self.copies, label) for label in range(classes)]
+
     def split_units(self) -> np.ndarray:
         """Groups, except in a class of one group: leaving that out would leave nothing of it."""
         units = self.groups.copy()

@@ -19,6 +19,11 @@ class Reach:
     max_distance: np.ndarray  # by class
     close_distance: float | None  # for a tuned network, which draws any picture towards a class
 
+    def near(self, best: np.ndarray, distance: np.ndarray) -> np.ndarray:
+        """How far each sample's scores count, from 1 down to 0."""
+        close = np.where(distance <= (self.close_distance or np.inf), 1, NOT_CLOSE)
+        return close * (distance <= self.max_distance[best])
+
 
 @dataclass(frozen=True)
 class Matches:
@@ -33,20 +38,12 @@ class Matches:
         of_best = labels == scores.argmax(1)[:, None]
         return cls(scores, distances.min(1, where=of_best, initial=np.inf))
 
-    def __getitem__(self, rows: np.ndarray) -> "Matches":
-        return Matches(self.scores[rows], self.distance[rows])
-
     @property
     def best(self) -> np.ndarray:
         return self.scores.argmax(1)
 
-    def near(self, reach: Reach) -> np.ndarray:
-        """How far each sample's scores count, from 1 down to 0."""
-        close = np.where(self.distance <= (reach.close_distance or np.inf), 1, NOT_CLOSE)
-        return close * (self.distance <= reach.max_distance[self.best])
-
     def trusted(self, reach: Reach) -> np.ndarray:
-        return trust(self.scores, self.near(reach))
+        return trust(self.scores, reach.near(self.best, self.distance))
 
 
 @dataclass(frozen=True)
@@ -72,15 +69,17 @@ class Plan:
     def named(self, scores: np.ndarray) -> np.ndarray:
         return np.where(scores.max(-1) >= self.min_score, scores.argmax(-1), NONE)
 
-    def passes_as(self, looks: np.ndarray) -> np.ndarray:
-        """The class that each sack passes as on all these looks together, or NONE."""
-        best, score = strength(looks, self.least_look)
+    def passes_as(self, looks: np.ndarray, classes: np.ndarray | None = None) -> np.ndarray:
+        """The class that each sack passes as on all these looks together, or NONE. With `classes`,
+        each sack has scores for its own row of them alone."""
+        best, score = strength(looks, self.least_look, classes)
         needed = self.pass_scores[min(looks.shape[1], self.most_looks) - 1, best]
         return np.where(score >= needed, best, NONE)
 
-    def ever_passes_as(self, looks: np.ndarray) -> np.ndarray:
+    def ever_passes_as(self, looks: np.ndarray, classes: np.ndarray | None = None) -> np.ndarray:
         """Sacks x looks: the same after each look, since a station stops at the first pass."""
-        return np.stack([self.passes_as(looks[:, : n + 1]) for n in range(looks.shape[1])], 1)
+        so_far = (looks[:, : count + 1] for count in range(looks.shape[1]))
+        return np.stack([self.passes_as(each, classes) for each in so_far], 1)
 
 
 def trust(scores: np.ndarray, near: np.ndarray) -> np.ndarray:
@@ -102,12 +101,15 @@ def ruled_out(looks: np.ndarray, labels: np.ndarray, least_look: float) -> np.nd
     return (own < least_look) | (looks.max(2) - own >= MIN_LEAD)
 
 
-def strength(looks: np.ndarray, least_look: float) -> tuple[np.ndarray, np.ndarray]:
+def strength(
+    looks: np.ndarray, least_look: float, classes: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """Each sack's best class and its mean score, which is 0 where no threshold would pass it."""
     mean = looks.mean(1)
     best = mean.argmax(1)
     possible = (lead(mean) >= MIN_LEAD) & ~ruled_out(looks, best, least_look).any(1)
-    return best, np.where(possible, mean.max(1), 0)
+    label = best if classes is None else classes[np.arange(len(best)), best]
+    return label, np.where(possible, mean.max(1), 0)
 
 
 def probabilities(scores: np.ndarray, slope: float, unknown_score: float) -> np.ndarray:

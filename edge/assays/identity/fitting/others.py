@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.assays.groups import members
-from edge.assays.identity.rule import Matches
+from edge.assays.identity.fitting.ranking import Ranking
 
 HARM = 10  # one wrong negative spoils the scores around about this many examples
 MOST_DEMANDED = 0.75
@@ -35,7 +35,7 @@ class Others:
     def without(self, herbs: Sequence[str]) -> "Others":
         return self[~np.isin(self.herbs, herbs)]
 
-    def enrolled(self, left_out: Matches, own: list[np.ndarray]) -> dict[str, int]:
+    def enrolled(self, left_out: Ranking, own: list[np.ndarray]) -> dict[str, int]:
         """Those that the site has among its classes, under whatever id: they score as the class's
         `own` examples do. A true look-alike is the most useful negative, so a class claims only
         one, and needs a closer likeness the less its many examples would suffer from it."""
@@ -43,7 +43,8 @@ class Others:
             return {}
         _, sets = np.unique(np.char.add(self.herbs, self.collections), return_inverse=True)
         rows = members(sets)
-        scores = np.array([np.median(left_out.scores[each], axis=0) for each in rows])
+        by_view = left_out.scores
+        scores = np.array([np.median(by_view[each], axis=0) for each in rows])
         found = {}
         for label, (best, values) in enumerate(zip(scores.argmax(0), own, strict=True)):
             outweighed = len(values) / (len(values) + HARM * len(rows[best]))

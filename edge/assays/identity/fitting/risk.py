@@ -51,13 +51,13 @@ def fit_plan(trials: Trials, reach: Reach, tuned: bool) -> Risk:
     roster, classes = trials.roster, len(reach.max_distance)
     listed = roster.labels != NEGATIVE
     own = trials.genuine.trusted(reach)
-    own_scores = own[np.arange(len(own)), trials.genuine_labels]
+    own_scores = own.score_for(trials.genuine_labels)
     good = Sacks.drawn(own, roster[listed])
     scores, kinds = trials.as_stranger.trusted(reach), classes + roster.groups[~listed]
     strangers = Sacks.drawn(scores[listed], roster[listed]) + Sacks.alike(scores[~listed], kinds)
     least_look = max(LOWEST_LOOK, quantile(own_scores, 0.005, 0) / 2)
 
-    raised, inseparable = _look_alikes(strangers, good)
+    raised, inseparable = _look_alikes(strangers, good, classes)
     strangers = strangers[~np.isin(strangers.kinds, list(inseparable))]
     herbs, negatives = strangers[strangers.kinds < classes], strangers[strangers.kinds >= classes]
     many = roster.count(roster.copies, NEGATIVE) >= MANY_NEGATIVES and len(set(kinds)) >= MANY_KINDS
@@ -94,15 +94,17 @@ def fit_plan(trials: Trials, reach: Reach, tuned: bool) -> Risk:
 
 def _strengths(sacks: Sacks) -> tuple[np.ndarray, np.ndarray]:
     """Sacks x looks: the best class and its score, after each look."""
-    best, scores = zip(*(strength(sacks.looks[:, :n], 0) for n in COUNTS), strict=True)
+    best, scores = zip(
+        *(strength(sacks.looks[:, :n], 0, sacks.classes) for n in COUNTS), strict=True
+    )
     return np.stack(best, 1), np.stack(scores, 1)
 
 
-def _look_alikes(strangers: Sacks, good: Sacks) -> tuple[np.ndarray, dict[int, int]]:
+def _look_alikes(strangers: Sacks, good: Sacks, classes: int) -> tuple[np.ndarray, dict[int, int]]:
     """A kind that is mostly taken for one class raises that class's scores alone. Where that would
     hold the class's own goods, only having both in the model keeps them apart, and the scores are
     raised as far as that needs."""
-    raised = np.zeros((MOST_LOOKS, strangers.looks.shape[2]))
+    raised = np.zeros((MOST_LOOKS, classes))
     best, scores = _strengths(strangers)
     kinds = [rows for rows in members(strangers.kinds) if len(rows) >= MOST_LOOKS]
     kinds.sort(key=lambda rows: -np.median(scores[rows, -1]))
@@ -115,7 +117,7 @@ def _look_alikes(strangers: Sacks, good: Sacks) -> tuple[np.ndarray, dict[int, i
         if inseparable.get(target) != kind and (allowed := allowed - 1) < 0:  # twins count once
             continue
         needed = _beating(strangers[rows], target)
-        if needed[-1] > quantile(good.looks[good.kinds == target, :, target].mean(1), 0.25, 0):
+        if needed[-1] > quantile(good[good.kinds == target].mean_for(target), 0.25, 0):
             inseparable[kind] = target
             needed = _beating(good[good.kinds == kind], target) + TWIN_MARGIN
         raised[:, target] = np.maximum(raised[:, target], needed)

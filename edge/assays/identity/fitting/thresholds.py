@@ -1,20 +1,22 @@
 """Distance limits, calibration, and what a class needs before it can pass."""
 
-from itertools import product
+from collections.abc import Sequence
 
 import numpy as np
 
 from edge.assays.identity.fitting.trials import Trials, quantile
 from edge.assays.identity.roster import NEGATIVE, Roster
-from edge.assays.identity.rule import Reach, probabilities
+from edge.assays.identity.rule import NONE, Plan, Reach
 
 MIN_DISTINCT = 10
 MIN_OTHER_CLASSES = 4
 MIN_DISTINCT_IN_OTHER = 3
+MIX_UPS, MIX_UP_SHARE = 3, 0.2
 
 DISTANCE_MARGIN = 1.5
 CLOSE_SHARE = 0.8
 UNKNOWN_PRIOR = 0.02
+SLOPES, UNKNOWN_SCORES = np.geomspace(2, 30, 20), np.linspace(0, 0.7, 8)
 
 
 def fit_reach(trials: Trials, tuned: bool) -> Reach:
@@ -24,7 +26,7 @@ def fit_reach(trials: Trials, tuned: bool) -> Reach:
     shared = quantile(genuine.distance[right], 0.99, 0)
     own = [
         quantile(genuine.distance[right & (labels == label)], 0.9, 0)
-        for label in range(genuine.scores.shape[1])
+        for label in range(genuine.class_count)
     ]
     close = quantile(genuine.distance[right], CLOSE_SHARE, 0) if tuned else None
     return Reach(DISTANCE_MARGIN * np.maximum(own, max(shared, 1e-4)), close)
@@ -33,25 +35,48 @@ def fit_reach(trials: Trials, tuned: bool) -> Reach:
 def calibration(trials: Trials) -> tuple[float, float]:
     """The slope and the unknown's score that give the left-out examples the least log loss."""
     stride = len(trials.labels) // 1500 + 1
-    genuine, labels = trials.genuine.scores[::stride], trials.genuine_labels[::stride]
-    strangers = trials.strangers.scores[::stride]
+    genuine, labels = trials.genuine[::stride].scores, trials.genuine_labels[::stride]
+    strangers = trials.strangers[::stride].scores
     if not len(genuine):
         return 1.0, 0.5
     doubt = 1 / (len(genuine) + 2)  # a few flawless trials do not justify certainty
+    right, outcomes = genuine[np.arange(len(labels)), labels].mean(), genuine.shape[1] + 1
+    # The loss is linear in the scores, apart from the logarithm of each sample's total odds.
+    wanted = (1 - doubt) * right + doubt * (genuine.sum(1).mean() + UNKNOWN_SCORES) / outcomes
+    wanted += UNKNOWN_PRIOR * UNKNOWN_SCORES
 
-    def loss(setting: tuple[float, float]) -> float:
-        logs = np.log(probabilities(genuine, *setting) + 1e-12)
-        right = (1 - doubt) * logs[np.arange(len(labels)), labels] + doubt * logs.mean(1)
-        unknown = np.log(probabilities(strangers, *setting)[:, -1] + 1e-12)
-        return -float(right.mean() + UNKNOWN_PRIOR * unknown.mean())
+    def log_odds(scores: np.ndarray, slope: float) -> np.ndarray:
+        known = np.exp(slope * scores.astype(float)).sum(1, keepdims=True)
+        return np.log(known + np.exp(slope * UNKNOWN_SCORES)).mean(0)
 
-    grid = product(np.geomspace(2, 30, 20).tolist(), np.linspace(0, 0.7, 8).tolist())
-    return min(grid, key=loss)
+    losses = [
+        log_odds(genuine, slope) + UNKNOWN_PRIOR * log_odds(strangers, slope) - slope * wanted
+        for slope in SLOPES
+    ]
+    slope, unknown = np.unravel_index(np.argmin(losses), np.shape(losses))
+    return float(SLOPES[slope]), float(UNKNOWN_SCORES[unknown])
+
+
+def mix_ups(trials: Trials, plan: Plan, reach: Reach, ids: Sequence[str]) -> dict[int, str]:
+    """The classes that another one often passes as, which no threshold has kept out."""
+    roster = trials.roster[trials.labels != NEGATIVE]
+    passed_as = trials.genuine.trusted(reach).passes_as(plan)
+    wrong = (passed_as != NONE) & (passed_as != roster.labels)
+    found = {}
+    for label, other in np.unique(np.c_[passed_as, roster.labels][wrong], axis=0).tolist():
+        count = roster[passed_as == label].count(roster.copies[passed_as == label], other)
+        of = roster.count(roster.copies, other)
+        if count >= max(MIX_UPS, MIX_UP_SHARE * of):
+            found[label] = (
+                f"{count} of {of} samples of {ids[other]} pass as it. Check the labels, add "
+                f"samples of {ids[other]}, or give both one id"
+            )
+    return found
 
 
 def shortfalls(roster: Roster, classes: int) -> dict[int, str]:
     """What to collect for each class that cannot pass yet."""
-    distinct = [roster.count(roster.copies, label) for label in range(classes)]
+    distinct = roster.distinct(classes)
     has_negatives = roster.count(roster.copies, NEGATIVE) >= MIN_DISTINCT
     rivals = sum(count >= MIN_DISTINCT_IN_OTHER for count in distinct)
     lacking = {}

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from edge.assays.groups import members
+from edge.assays.groups import shared
+from edge.assays.identity.fitting.ranking import Ranking
 from edge.assays.identity.fitting.risk import Risk
 from edge.assays.identity.fitting.sacks import Sacks, even_weights
 from edge.assays.identity.fitting.trials import Trials
 from edge.assays.identity.roster import NEGATIVE, Roster
-from edge.assays.identity.rule import MIN_LEAD, NONE, Matches, Reach, lead
+from edge.assays.identity.rule import MIN_LEAD, NONE, Reach, lead
 
 MAX_SUSPECTS = 50
 
@@ -27,8 +28,8 @@ def validate(
     plan, labels, best = risk.plan, trials.labels, trials.as_genuine.best
     genuine, right = labels != NEGATIVE, best == labels
 
-    def passes(matches: Matches) -> np.ndarray:
-        passed_as = plan.passes_as(matches.trusted(reach)[:, None])
+    def passes(ranking: Ranking) -> np.ndarray:
+        passed_as = ranking.trusted(reach).passes_as(plan)
         return (passed_as != NONE) & able[passed_as]
 
     def share(strangers: Sacks) -> float | None:
@@ -78,7 +79,7 @@ def validate(
 
 def merged(roster: Roster) -> list[list[str]]:
     """The names of the examples that count as one."""
-    return [roster.names[rows].tolist() for rows in members(roster.copies) if len(rows) > 1]
+    return [roster.names[rows].tolist() for rows in shared(roster.copies)]
 
 
 def _count(hits: np.ndarray) -> list[int]:
@@ -96,8 +97,8 @@ def _kind_name(kind: int, roster: Roster, ids: Sequence[str]) -> str:
 
 
 def _suspects(trials: Trials, risk: Risk, ids: Sequence[str], reach: Reach) -> dict[str, str]:
-    scores = trials.as_genuine.trusted(reach)
-    named = risk.plan.named(scores)
-    rows = np.flatnonzero((named != NONE) & (named != trials.labels) & (lead(scores) >= MIN_LEAD))
-    worst = rows[np.argsort(-scores[rows].max(1))][:MAX_SUSPECTS]
-    return {str(trials.roster.names[row]): ids[named[row]] for row in worst}
+    scores, best = trials.as_genuine.trusted(reach).values, trials.as_genuine.best
+    clear = (risk.plan.named(scores) != NONE) & (lead(scores) >= MIN_LEAD)
+    rows = np.flatnonzero(clear & (best != trials.labels))
+    worst = rows[np.argsort(-scores[rows, 0])][:MAX_SUSPECTS]
+    return {str(trials.roster.names[row]): ids[best[row]] for row in worst}

@@ -10,8 +10,10 @@ from edge.assays.identity.fit import fit_identity
 from edge.assays.identity.fitting import shelves
 from edge.assays.identity.fitting.others import Others
 from edge.assays.identity.head import Identity
+from edge.assays.identity.ridge import shelf_arrays
 from edge.assays.identity.roster import NEGATIVE, Roster
 from edge.assays.identity.summary import describe
+from edge.npz import from_npz, to_npz
 from edge.verdict import Verdict
 
 WIDTH, HERBS, EACH = 24, 12, 40
@@ -201,11 +203,40 @@ def test_goods_under_a_bag_do_not_pass_until_it_is_taken_off():
 
 @pytest.mark.parametrize("shelf", [130, 25])
 def test_a_catalogue_too_large_for_one_fit_uses_every_example(head, monkeypatch, shelf):
-    for name, rows in (("MOST_IN_ONE_FIT", 300), ("MOST_ON_A_SHELF", shelf), ("OUTSIDERS", 200)):
+    sizes = {"MOST_IN_ONE_FIT": 300, "MOST_ON_A_SHELF": shelf, "MOST_IN_A_PART": shelf}
+    for name, rows in {**sizes, "OUTSIDERS": 200}.items():
         monkeypatch.setattr(shelves, name, rows)
     shelved = fit_identity(draw(LABELS, 1), roster(), IDS, others=others())
-    assert shelved.arrays["weights"][np.arange(len(LABELS)), LABELS].all()
+    for label, number in enumerate(shelved.arrays["shelf_of"]):
+        rows, weights = (shelved.arrays[name] for name in shelf_arrays(number))
+        assert weights[shelved.arrays["anchor_labels"][rows] == label].any(1).sum() == EACH
     assert shelved.validation["top1"][1] == len(LABELS)
     good = [(passing(each, LABELS) == LABELS[:, None]).any(1).mean() for each in (head, shelved)]
     assert good[1] > good[0] - 0.08
     assert (passing(shelved, np.repeat(STRANGERS, 5)) >= 0).any(1).mean() <= 0.02
+
+
+def test_a_shelved_head_survives_its_file_and_judges_as_it_scores(monkeypatch):
+    for name, rows in (("MOST_IN_ONE_FIT", 300), ("MOST_ON_A_SHELF", 90), ("OUTSIDERS", 200)):
+        monkeypatch.setattr(shelves, name, rows)
+    head = fit_identity(draw(LABELS, 1), roster(), IDS, others=others())
+    identity = Identity(replace(head, arrays=from_npz(to_npz(head.arrays))), IDS)
+    photos = draw(range(HERBS), 9, 0.4)
+    together = identity.match(photos).scores
+    assert (together == 0).any(1).all()
+    for label, photo in enumerate(photos):
+        finding = identity.judge(photo, IDS[label])
+        assert finding.verdict is Verdict.PASS
+        assert finding.look["scores"] == pytest.approx(together[label], abs=1e-3)
+        assert [each.herb for each in finding.figures.similar] == [IDS[label]] * 5
+        assert identity.judge(photo, IDS[label - 1]).verdict is Verdict.FAIL
+
+
+def test_a_herb_that_another_often_passes_as_cannot_pass_however_large_the_catalogue():
+    labels = np.repeat(range(82), [100, 20] + [15] * 80)
+    ids = [f"herb-{label}" for label in range(82)]
+    looks_like = np.r_[[0] * 106, labels[106:]]
+    head = fit_identity(draw(looks_like, 1, 0.4), roster(labels), ids)
+    assert list(head.thresholds["cannot_pass"]) == ["herb-0"]
+    assert "6 of 20 samples of herb-1 pass as it" in head.thresholds["cannot_pass"]["herb-0"]
+    assert Identity(head, ids).judge(CENTRES[0], "herb-0").verdict is Verdict.NOT_SCREENED

@@ -12,8 +12,9 @@ def test_scores_without_a_unit_equal_a_fit_without_it():
     random = np.random.default_rng(0)
     labels, units = np.arange(60) % 3, random.integers(12, size=60)
     features, targets = random.normal(size=(60, 5)) + labels[:, None], np.eye(3)[labels]
-    fit = RidgeFit(Kernel().unfitted(features, features).anchors, targets, Kernel().penalty)
-    gram, held = np.exp(-fit.distances.astype(float)), units == 4
+    anchors = Kernel().space(features).place(features)
+    fit = RidgeFit(anchors, targets, Kernel().penalty)
+    gram, held = np.exp(-np.square(anchors[:, None] - anchors).sum(2, dtype=float)), units == 4
     rest = gram[np.ix_(~held, ~held)] + Kernel().penalty * np.eye(np.sum(~held))
     expected = gram[np.ix_(held, ~held)] @ np.linalg.solve(rest, targets[~held])
     np.testing.assert_allclose(fit.scores_without(units)[held], expected, atol=1e-3)
