@@ -1,9 +1,10 @@
 """Finds photos that are crops or edits of one another, by matching their corners."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from hashlib import sha256
-from itertools import product
+from itertools import chain, product
 
 import cv2
 import numpy as np
@@ -25,48 +26,62 @@ LEAST_ZOOM = 0.2
 SKETCH_SIDE = 16
 MAX_SKETCH_DIFFERENCE = 1.0  # grey levels
 
+Suspects = tuple[int, int, Callable[[], bool]]  # two photos, and the test of whether they are one
+
 
 @dataclass(frozen=True)
 class Corners:
     grey: np.ndarray
-    points: np.ndarray
+    found: Sequence[cv2.KeyPoint]
     descriptions: np.ndarray
 
     @classmethod
     def of(cls, rgb: np.ndarray) -> "Corners":
-        return cls._of_grey(cv2.cvtColor(shrink(rgb, SIDE), cv2.COLOR_RGB2GRAY))
+        grey = cv2.cvtColor(shrink(rgb, SIDE), cv2.COLOR_RGB2GRAY)
+        if min(grey.shape) > 2 * EDGE:
+            found, descriptions = _finder().detectAndCompute(grey, None)
+            if found:
+                return cls(grey, found, descriptions)
+        return cls(grey, (), np.empty((0, 32), np.uint8))
 
     def mirrored(self) -> "Corners":
-        return self._of_grey(cv2.flip(self.grey, 1))
+        """The same corners, which need only be described again."""
+        grey, right = cv2.flip(self.grey, 1), self.grey.shape[1] - 1
+        moved = [
+            cv2.KeyPoint(right - at.pt[0], at.pt[1], at.size, (180 - at.angle) % 360, 0, at.octave)
+            for at in self.found
+        ]
+        found, descriptions = _finder().compute(grey, moved)
+        return Corners(grey, found, descriptions if found else self.descriptions[:0])
 
-    @classmethod
-    def _of_grey(cls, grey: np.ndarray) -> "Corners":
-        finder = cv2.ORB.create(CORNERS, edgeThreshold=EDGE, fastThreshold=7)
-        found, descriptions = (), None
-        if min(grey.shape) > 2 * EDGE:
-            found, descriptions = finder.detectAndCompute(grey, None)
-        if not found:
-            return cls(grey, np.empty((0, 2), np.float32), np.empty((0, 32), np.uint8))
-        return cls(grey, cv2.KeyPoint.convert(found), descriptions)
+    @cached_property
+    def points(self) -> np.ndarray:
+        return cv2.KeyPoint.convert(self.found)
 
     @property
     def digest(self) -> bytes:
         return sha256(self.grey.tobytes()).digest()
 
 
+def _finder() -> cv2.ORB:
+    return cv2.ORB.create(CORNERS, edgeThreshold=EDGE, fastThreshold=7)
+
+
 def find_copies(photos: Sequence[Corners]) -> np.ndarray:
     """A number for each photo, shared by its copies and by photos of the very same tray."""
-    pairs = links([photo.digest for photo in photos])
+    same = join(len(photos), links([photo.digest for photo in photos]))
     if len(photos) > 1:
-        pairs += [*_matching_pairs(photos), *_turned_pairs(photos)]
-    return join(len(photos), pairs)
+        for a, b, confirmed in chain(_turned_pairs(photos), _matching_pairs(photos)):
+            if same[a] != same[b] and confirmed():  # which takes most of the time
+                same[same == same[b]] = same[a]
+    return join(len(photos), links(same.tolist()))
 
 
-def _turned_pairs(photos: Sequence[Corners]) -> list[tuple[int, int]]:
+def _turned_pairs(photos: Sequence[Corners]) -> Iterator[Suspects]:
     """The same picture resaved, turned or mirrored, which corners can miss."""
     sketches = np.array([resize(p.grey, SKETCH_SIDE, SKETCH_SIDE) for p in photos], np.float32)
     upright = sketches.reshape(len(photos), -1)
-    matcher, pairs = cv2.BFMatcher(cv2.NORM_L1), []
+    matcher = cv2.BFMatcher(cv2.NORM_L1)
     for way, turns in product((1, -1), range(4)):
         turned = np.ascontiguousarray(np.rot90(sketches[:, ::way], turns, (1, 2)))
         near = matcher.radiusMatch(
@@ -77,17 +92,17 @@ def _turned_pairs(photos: Sequence[Corners]) -> list[tuple[int, int]]:
             for a, b in [(m.queryIdx, m.trainIdx) for m in row[:NEIGHBOURS]]:
                 first, second = np.rot90(photos[a].grey[::way], turns), photos[b].grey
                 height, width = np.divide(second.shape, first.shape)
-                if a < b and _alike(first, second, np.array([[width, 0, 0], [0, height, 0]])):
-                    pairs.append((a, b))
-    return pairs
+                stretch = np.array([[width, 0, 0], [0, height, 0]])
+                if a < b:
+                    yield a, b, partial(_alike, first, second, stretch)
 
 
-def _matching_pairs(photos: Sequence[Corners]) -> list[tuple[int, int]]:
+def _matching_pairs(photos: Sequence[Corners]) -> Iterator[Suspects]:
     """A corner is recognised when turned but not when mirrored, so mirror images join in."""
     count, photos = len(photos), [*photos, *(photo.mirrored() for photo in photos)]
-    owner = np.repeat(np.arange(len(photos)), [len(photo.points) for photo in photos])
+    owner = np.repeat(np.arange(len(photos)), [len(photo.found) for photo in photos])
     if len(owner) <= NEIGHBOURS:
-        return []
+        return
     descriptions = np.concatenate([photo.descriptions for photo in photos])
     cv2.setRNGSeed(0)
     lsh = {"algorithm": 6, "table_number": 6, "key_size": 20, "multi_probe_level": 0}
@@ -96,8 +111,8 @@ def _matching_pairs(photos: Sequence[Corners]) -> list[tuple[int, int]]:
     corner, rank = np.nonzero((nearest >= 0) & (bits <= MAX_BITS))
     pairs = np.stack([owner[corner], owner[nearest[corner, rank]]], axis=1)
     pairs, votes = np.unique(pairs[pairs[:, 0] < pairs[:, 1] % count], axis=0, return_counts=True)
-    likely = pairs[votes >= MIN_VOTES].tolist()
-    return [(a, b % count) for a, b in likely if _overlap(photos[a], photos[b])]
+    for a, b in pairs[np.argsort(-votes, kind="stable")[: np.sum(votes >= MIN_VOTES)]].tolist():
+        yield a, b % count, partial(_overlap, photos[a], photos[b])
 
 
 def _overlap(first: Corners, second: Corners) -> bool:
