@@ -32,11 +32,15 @@ def write_bundle(contents: Contents, out: Path, parent: Bundle | None = None) ->
     final.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=final.parent) as scratch:
         draft = Path(scratch) / "bundle"
-        checksums = {}
+        checksums, stored = {}, {}
+        if parent:
+            stored = {
+                digest: parent.folder / name for name, digest in parent.manifest.sha256.items()
+            }
         for name, data in _files(contents):
             checksums[name] = checksum(data)
-            same = parent and parent.manifest.sha256.get(name) == checksums[name]
-            if not (parent and same and _linked(parent.folder / name, draft / name)):
+            same = stored.get(checksums[name])
+            if not (same and _linked(same, draft / name)):
                 write_durably(draft / name, [data])
         write_durably(draft / manifest.NAME, [_manifest(contents, checksums).sealed()])
         for folder in {(draft / name).parent for name in checksums}:
@@ -75,7 +79,7 @@ def _files(contents: Contents) -> Iterator[tuple[str, bytes]]:
     for target, deployed in contents.deployed.items():
         if (name := _graph_file(contents, target)) != TRAINED_GRAPH:
             yield name, deployed.graph
-        yield f"{target}.head.npz", to_npz(deployed.head.arrays, compressed=True)
+        yield f"{target}.head.npz", to_npz(deployed.head.arrays, compressed=not source)
         yield f"{target}.known.npz", to_npz(vars(deployed.known), compressed=True)
         if source:
             yield from _in_parts(f"{target}.outputs.npz", {"outputs": deployed.outputs})

@@ -22,6 +22,7 @@ from edge.assays.identity.roster import NEGATIVE
 from edge.inference.blobs import unpack
 from edge.inference.design import Arrays
 from edge.measure.views import decode_side
+from edge.progress import progress_bar
 
 
 def _grow(new: Addition) -> Growth:
@@ -34,7 +35,8 @@ def _grow(new: Addition) -> Growth:
     if negatives := [*new.negatives, *filter(find_photos, new.beside)]:
         taken = {*new.old["names"].tolist(), *(photo.name for photo in listed)}
         listed = listed + list_new_photos(OTHER, NEGATIVE, negatives, taken)
-    found = read_photos(listed, decode_side(side), partial(encode_whole_view, side))
+    with progress_bar("Reading photos", len(listed)) as show:
+        found = read_photos(listed, decode_side(side), partial(encode_whole_view, side), show)
     if found.unreadable:
         raise UnreadableError(f"Nothing was enrolled: {'; '.join(found.unreadable)}")
     added = _without_known_negatives(new.old, make_examples(found))

@@ -49,7 +49,9 @@ def enrol_by(
     """`photos` and `negatives` are files or folders, whose sub-folders are lots."""
     require_free(out)
     bundle = Bundle(model_dir)
-    design, old = bundle.design, bundle.examples()
+    contents = bundle.contents()
+    assert contents.source
+    design, old = bundle.design, contents.source.trained.examples
     herb = check_id(herb, design.labels)
     ids = tuple(each for each in dict.fromkeys((*design.labels, herb)) if each != OTHER)
     given = [photos] if isinstance(photos, Path) else photos
@@ -63,7 +65,9 @@ def enrol_by(
     design = replace(design, labels=ids, demo_only=simulated)
     new = grow(Addition(herb, bundle, design, old, listed, readings, negatives, beside))
     fitter = fitter_for(design.assay)
-    grown = extend_bundle(model_dir, out, new.design, new.examples, fitter, new.attachments)
+    grown = extend_bundle(
+        model_dir, out, new.design, new.examples, fitter, new.attachments, old=contents
+    )
     added = int((new.examples["labels"][len(old["labels"]) :] == NEGATIVE).sum())
     summary = enrolment(herb, out, bundle.head("onnxruntime"), grown.head("onnxruntime"), added)
     return replace(summary, lines=(*summary.lines, *new.remarks))

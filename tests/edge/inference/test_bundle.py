@@ -1,4 +1,5 @@
 import json
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -112,6 +113,23 @@ def test_extending_refits_every_head_and_leaves_the_old_bundle(folder, tmp_path)
         assert grown.head(target).arrays["centres"].tolist() == [[-1, -2], [-5, -6], [-50, -60]]
     assert Bundle(folder).describe() == old.describe()
     assert grown.id != old.id
+
+
+@pytest.mark.parametrize("stand_in", [True, False])
+def test_new_examples_skip_a_graph_only_if_the_old_ones_did(contents, tmp_path, stand_in):
+    other = replace(contents.deployed["tensorrt"], graph=b"cannot be run")
+    if not stand_in:
+        other = replace(other, outputs=other.outputs + 0.01)
+    source = replace(contents.source, trained=replace(contents.source.trained, graph=other.graph))
+    source = replace(source, outputs=other.outputs)
+    deployed = {**contents.deployed, "tensorrt": other}
+    old = write_bundle(replace(contents, deployed=deployed, source=source), tmp_path / "old")
+    added = {"pixels": np.array([[50, 60]], np.float32), "labels": np.array([2])}
+    examples = {name: np.concatenate([rows, added[name]]) for name, rows in old.examples().items()}
+    with nullcontext() if stand_in else pytest.raises(ConfigError, match="cannot load"):
+        grown = extend_bundle(old.folder, tmp_path / "grown", DESIGN, examples, FITTER)
+        assert grown.head("tensorrt").arrays["centres"][2].tolist() == [-50, -60]
+        assert grown.contents().source.outputs[-1].tolist() == [-50, -60]
 
 
 @given(st.lists(st.binary(max_size=20), max_size=6))
