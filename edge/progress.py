@@ -80,7 +80,7 @@ class _Display:
             speaker.join()
             with self._lock:
                 self._tasks.remove(task)
-                if task.mentioned and not task.is_command:
+                if task.seconds >= QUICK_S and not task.is_command:
                     self.write(f"{task.title}: {outcome} {_span(task.seconds)}")
 
     def _follow(self, task: _Task, ended: threading.Event) -> None:

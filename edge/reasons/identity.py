@@ -17,6 +17,6 @@ IDENTITY_UNCERTAIN = Reason(
 TOO_FEW_REFERENCES = Reason(
     "too_few_references",
     Verdict.NOT_SCREENED,
-    "The model has too few references to pass {declared}",
+    "The model has too few examples to pass {declared}",
     "参考样本不足，不能放行{declared}",
 )

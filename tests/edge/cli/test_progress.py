@@ -1,7 +1,6 @@
 """What long commands write to a log. Pauses are cut short, so that small inputs count as long."""
 
 import json
-import re
 
 import pytest
 
@@ -31,18 +30,21 @@ def test_enrolling_and_identifying(run, tmp_path):
     model = make_bundle(tmp_path, herbs=("goji", "tsaoko"), seeds=range(4))
     write_photos(tmp_path / "new", "poria", range(6))
     enrolled = run("enroll", "poria", tmp_path / "new", "--model", model, "--out", tmp_path / "out")
-    assert " s so far" in enrolled.err
+    for step in ("Reading photos", "Running the new examples"):
+        assert f"{step}: done in" in enrolled.err
     assert "so far" not in enrolled.out
 
     identified = run("identify", tmp_path / "new", "--model", model, "--json")
     assert len([json.loads(line) for line in identified.out.splitlines()]) == 6
-    assert re.search(r"^Judging: (\d+%, \d done|done in)", identified.err, re.MULTILINE)
+    assert "Judging: done in" in identified.err
 
 
 def test_the_records(run, worked_file, tmp_path):
     config, table = ("--config", worked_file), tmp_path / "suppliers.csv"
     table.write_text("name\nNorth Farm\n")
-    assert "Verifying: " in run("verify", *config).err
-    assert "Backing up: " in run("backup", tmp_path / "all.zip", *config).err
-    assert "Restoring: " in run("restore", tmp_path / "all.zip", tmp_path / "again").err
+    assert "Checking evidence: done" in run("verify", *config).err
+    assert "Copying evidence: done" in run("backup", tmp_path / "all.zip", *config).err
+    assert (
+        "Restoring evidence: done" in run("restore", tmp_path / "all.zip", tmp_path / "again").err
+    )
     assert "Importing: " in run("import", "suppliers", table, *config).err
