@@ -59,7 +59,10 @@ def describe(head: Head, more_advice: Sequence[str] = ()) -> list[str]:
 
 def advice(head: Head) -> list[str]:
     figures, lacking = head.validation, head.thresholds["cannot_pass"]
-    lines = [f"{herb} is identified but cannot pass: {need}." for herb, need in lacking.items()]
+    lines = _first(
+        [_cannot_pass(herb, need) for herb, need in lacking.items()],
+        "cannot pass",
+    )
     passing = {herb: own.get("good_sacks_pass") for herb, own in figures["herbs"].items()}
     held = sorted(
         (share, herb)
@@ -74,20 +77,32 @@ def advice(head: Head) -> list[str]:
     elif held:
         named = listing([f"{herb} ({1 - share:.0%})" for share, herb in held], SHOWN)
         lines.append(f"Collect more of these, whose good sacks are often held: {named}.")
-    lines += [
-        f"{herb} comes from one lot, so its figures flatter it: collect other lots."
-        for herb, own in figures["herbs"].items()
-        if own["groups"] == 1 < own["distinct"]
+    one_lot = [
+        herb for herb, own in figures["herbs"].items() if own["groups"] == 1 < own["distinct"]
     ]
-    lines += [
+    lines += _first(
+        [
+            f"{herb} comes from one lot, so its figures flatter it: collect other lots."
+            for herb in one_lot
+        ],
+        "come from one lot",
+    )
+    alike = [
         f"Without {kind} in the model, such goods would pass as {herb}: add its other look-alikes."
         for kind, herb in figures.get("look_alikes", {}).items()
     ]
-    suspects = list(figures["suspects"].items())
-    lines += [f"Mislabelled? {name} looks like {herb}." for name, herb in suspects[:SHOWN]]
-    if len(suspects) > SHOWN:
-        lines.append("`edge-cli inspect` lists more that may be mislabelled.")
-    return lines
+    odd = [f"Mislabelled? {name} looks like {herb}." for name, herb in figures["suspects"].items()]
+    return [*lines, *_first(alike, "have look-alikes"), *_first(odd, "may be mislabelled")]
+
+
+def _cannot_pass(herb: str, need: str) -> str:
+    return f"{herb} is identified but cannot pass: {need}."
+
+
+def _first(lines: list[str], are: str) -> list[str]:
+    """A large catalogue's advice must still fit on a screen."""
+    more = f"`edge-cli inspect --json` lists more that {are}."
+    return [*lines[:SHOWN], more] if len(lines) > SHOWN else lines
 
 
 def merges(sets: list[list[str]]) -> list[str]:
@@ -131,6 +146,9 @@ def enrolment(herb: str, out: Path, before: Head, after: Head, negatives: int) -
     changes += [f"  {h} can now pass" for h in before.thresholds["cannot_pass"] if h not in lacking]
     said = advice(before)
     known = before.validation.get("merged", [])
+    if herb in lacking:  # a long list of advice may leave it out
+        said.append(_cannot_pass(herb, lacking[herb]))
+        lines.append(said[-1])
     lines += [line for line in advice(after) if line not in said]
     lines += merges([names for names in after.validation["merged"] if names not in known])
     lines += ["For the other herbs' examples:" if changes else "No other herb's figures changed."]

@@ -1,6 +1,7 @@
 """The plan of looks and its stated risk, on made-up features of herbs that overlap."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from edge.assays.identity.fitting.others import Others
 from edge.assays.identity.head import Identity
 from edge.assays.identity.ridge import shelf_arrays
 from edge.assays.identity.roster import NEGATIVE, Roster
-from edge.assays.identity.summary import describe
+from edge.assays.identity.summary import describe, enrolment
 from edge.npz import from_npz, to_npz
 from edge.verdict import Verdict
 
@@ -240,3 +241,11 @@ def test_a_herb_that_another_often_passes_as_cannot_pass_however_large_the_catal
     assert list(head.thresholds["cannot_pass"]) == ["herb-0"]
     assert "6 of 20 samples of herb-1 pass as it" in head.thresholds["cannot_pass"]["herb-0"]
     assert Identity(head, ids).judge(CENTRES[0], "herb-0").verdict is Verdict.NOT_SCREENED
+
+
+def test_advice_on_a_large_catalogue_fits_on_a_screen_and_enrolment_names_its_herb():
+    labels, ids = np.repeat(range(60), 4), [f"herb-{label}" for label in range(60)]
+    head = fit_identity(draw(labels, 1, 0.3), replace(roster(labels), groups=labels), ids)
+    assert len(describe(head)) < 35
+    said = str(enrolment("herb-59", Path("new"), head, head, 0))
+    assert said.count("herb-59 is identified but cannot pass: collect 6 more") == 1
