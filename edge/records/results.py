@@ -19,6 +19,7 @@ from edge.verdict import HOLDS, Verdict
 
 # Screening stops with this much left, so that the tray in hand can still be recorded.
 RESERVE_MB = 100
+FINGERPRINTS_KEPT = 500
 COLUMNS = ", ".join(
     f"results.{name}"
     for name in ("seq", "id", "time", "lot", "sack", "declared", "verdict", "body")
@@ -123,6 +124,12 @@ def _book(sql: sqlite3.Connection, result: Result, lot: str, booking: Booking) -
     if booking.fingerprint:
         sql.execute("INSERT INTO fingerprints VALUES (?, ?, ?, ?)", (*place, booking.fingerprint))
     if booking.supplier is None:
+        # No release will ever drop those of a lot that was never opened.
+        sql.execute(
+            "DELETE FROM fingerprints WHERE seq BETWEEN :seq - 2 * :kept AND :seq - :kept "
+            "AND NOT EXISTS (SELECT 1 FROM lots WHERE lots.lot_key = fingerprints.lot_key)",
+            {"seq": result.seq, "kept": FINGERPRINTS_KEPT},
+        )
         return
     copies = (result.seq, booking.supplier, result.declared, result.verdict.value)
     sql.execute(

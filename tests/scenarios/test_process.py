@@ -74,6 +74,17 @@ def test_34_one_good_tray_for_every_sack(station):
     assert state().verdict is Verdict.PASS
 
 
+def test_34_the_next_sack_is_screened_before_the_tray_is_changed(station, monkeypatch):
+    monkeypatch.setattr("edge.records.results.FINGERPRINTS_KEPT", 3)
+    assert_passes(station, GENUINE, lot="never opened", sack="1")
+    for sack in "23":
+        assert_held(screen(station, GENUINE, POWDER, lot="never opened", sack=sack), "same_tray")
+    assert_passes(station, GENUINE, lot="never opened", sack="1")
+    for seed in range(2, 7):
+        assert_passes(station, replace(GENUINE, seed=seed), lot="never opened", sack=seed)
+    assert len(station.records.trays.fingerprints("never opened", None, False, 99)) == 3
+
+
 @contextmanager
 def linked(folder, broker):
     mqtt = {"host": "127.0.0.1", "port": broker.port, "commands": True}

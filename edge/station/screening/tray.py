@@ -38,6 +38,7 @@ from edge.verdict import HOLDS, Verdict
 log = logging.getLogger(__name__)
 
 TRAYS_COMPARED = 100
+LAST_TRAYS = 3  # of a lot that was never opened: enough to know one that was left lying
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,10 @@ class Screening:
         looks = self.looks_to_join(earlier, declaration.declared)
         capture, findings = self._judge(method, declaration.declared, looks, dropped)
         pattern = fingerprint(capture.rgb, capture.grid) if declaration.lot else b""
-        other_sack, repeat = self._repeat(declaration, pattern, method, bool(lot), bool(looks))
+        is_live = not (dropped or "replay" in self.config.instrument_types)  # recordings repeat
+        compared = TRAYS_COMPARED if lot or looks else LAST_TRAYS * is_live * bool(declaration.sack)
+        sack, repeat = self._repeat(declaration, pattern, method, compared, bool(looks))
+        other_sack = int(sack) if lot and sack and sack.isdecimal() else None
         objections += [repeat] if repeat else []
         if any(each.verdict is Verdict.INVALID for each in objections):  # then it is no look
             findings = [each for each in findings if ANOTHER_LOOK not in each.reasons]
@@ -111,7 +115,9 @@ class Screening:
             **declaration.model_dump(include={"declared", "lot", "sack"}),
         )
         new_looks = _looks_of(findings) if asks_another_look(own) else None
-        worth_knowing = (lot or new_looks) and own.verdict is not Verdict.INVALID and not repeat
+        worth_knowing = (
+            (compared or new_looks) and own.verdict is not Verdict.INVALID and not repeat
+        )
         booking = Booking(
             lot.supplier if lot else None,
             declaration.retest_reason,
@@ -197,20 +203,19 @@ class Screening:
         declaration: Declaration,
         pattern: bytes,
         method: LoadedMethod,
-        opened: bool,
+        compared: int,
         is_look: bool,
-    ) -> tuple[int | None, Finding | None]:
-        """An opened lot knows its other sacks' trays, and a further look its own sack's."""
+    ) -> tuple[str | None, Finding | None]:
+        """Gives any other sack whose tray this is. A further look knows its own sack's too."""
         for own in (False, True):
-            if declaration.lot and (is_look or (opened and not own)):
+            if declaration.lot and (is_look or not own):
                 earlier = self.records.trays.fingerprints(
-                    declaration.lot, declaration.sack, own, TRAYS_COMPARED
+                    declaration.lot, declaration.sack, own, compared
                 )
                 sack = repeated_sack(pattern, earlier, method.shows_one_piece)
                 if sack is not None:
                     detail = "take a fresh portion" if own else f"it was scanned for sack {sack}"
-                    number = int(sack) if opened and not own and sack.isdecimal() else None
-                    return number, Finding((SAME_TRAY,), detail=detail)
+                    return None if own else sack, Finding((SAME_TRAY,), detail=detail)
         return None, None
 
 
