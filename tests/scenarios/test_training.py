@@ -100,6 +100,11 @@ def test_28_levels_that_go_with_the_day_or_the_order(tmp_path, columns, advice):
     assert [advice in line for line in timing_advice(table, LEVELS)] == [True] * bool(advice)
 
 
+def test_28_a_row_without_a_level_needs_no_date(tmp_path):
+    path = write_table(tmp_path / "t.csv", blends([1], (0, 5, 5)).spectra, day=["Mon", "Tue", ""])
+    assert timing_advice(read_table(path), np.array([0, 5, np.nan]))
+
+
 def test_28_captures_that_were_collected_level_by_level(table_of, tmp_path):
     table = table_of(capture=[f"{n}.hdr" for n in range(8)], adulterant_pct=LEVELS)
     for minutes, warned in ((range(8), True), ([3, 6, 0, 5, 7, 2, 1, 4], False)):

@@ -26,16 +26,16 @@ def timing_advice(table: Table, pct: np.ndarray) -> list[str]:
         paths = [scans[row].path for row in rows] if scans else []
         moments = np.array([path.stat().st_mtime for path in paths if path])
         days = [date.fromtimestamp(moment).isoformat() for moment in moments]
-    if column := _filled(table, DAY):
+    if column := _filled(table, DAY, rows):
         days = [TIME_OF_DAY.sub("", cell) for cell in np.array(table.text(column))[rows]]
-    if column := _filled(table, ORDER):
+    if column := _filled(table, ORDER, rows):
         with suppress(UnreadableError):
-            moments = table.numbers(column)[rows]
+            moments = table.numbers(column, empty=np.nan)[rows]
     by_day = level_days_advice(days, pct[rows]) if len(days) == len(rows) else []
     return by_day or (level_order_advice(moments, pct[rows]) if len(moments) == len(rows) else [])
 
 
-def _filled(table: Table, heading: re.Pattern[str]) -> str | None:
+def _filled(table: Table, heading: re.Pattern[str], rows: np.ndarray) -> str | None:
     named = (name for name in table.columns if heading.fullmatch(name))
     once = (name for name in named if len(table.columns.positions(name)) == 1)
-    return next((name for name in once if all(table.text(name))), None)
+    return next((name for name in once if all(np.array(table.text(name))[rows])), None)
