@@ -205,6 +205,11 @@ class Lots(Naming):
         self._records.lots.add_lab_finding(lot.lot, LabFinding(**{**dict(report), "sack": sack}))
         return self.state_of(lot)
 
+    def failed_in_lab(self, lot: Lot, sack: str | None) -> bool:
+        """By a finding on that very sack. One on the whole lot leaves its sacks to be sorted."""
+        number, findings = sack_number(lot, sack), self._records.lots.lab_findings(lot.lot)
+        return any(each and not each.conforms and each.sack == number for each in findings)
+
     def _same_goods(self, versions: Sequence[Lot]) -> list[str]:
         """Voiding a held lot and opening it under another number must not clear its goods."""
         lots, lot = self._records.lots, versions[0]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from edge.reasons import catalogue
-from edge.reasons.lot import ANOTHER_LOOK, EARLIER_FAIL, EARLIER_REVIEW
+from edge.reasons.lot import ANOTHER_LOOK, EARLIER_FAIL, EARLIER_REVIEW, FAILED_IN_LAB
 from edge.records.trays import Doubt, SackTray
 from edge.result import Result
 from edge.verdict import HOLDS, Verdict
@@ -79,7 +79,9 @@ def asks_another_look(result: Result) -> bool:
     }
 
 
-def as_published(result: Result, earlier: Sequence[SackTray]) -> Result:
+def as_published(
+    result: Result, earlier: Sequence[SackTray], failed_in_lab: bool = False
+) -> Result:
     """Never better than what the sack stands at. `result` holds the tray's own verdict."""
     hold = lasting_hold(earlier)
     own_lasts = result.verdict in HOLDS and not asks_another_look(result)
@@ -93,4 +95,6 @@ def as_published(result: Result, earlier: Sequence[SackTray]) -> Result:
     ]
     if unsettled and result.verdict not in HOLDS:
         return result.under_hold(ANOTHER_LOOK, f"this tray gave {result.verdict}")
+    if failed_in_lab and result.verdict is Verdict.PASS:
+        return result.under_hold(FAILED_IN_LAB, "this tray gave pass")
     return result

@@ -20,6 +20,12 @@ EARLIER_REVIEW = Reason(
     "An earlier tray of this sack is held for review",
     "该包件此前的样品待复核",
 )
+FAILED_IN_LAB = Reason(
+    "failed_in_lab",
+    Verdict.REVIEW,
+    "The lab has found that this sack does not conform",
+    "该包件经实验室检验不符合规定",
+)
 NOT_ADMITTED = Reason(
     "not_admitted",
     Verdict.NOT_SCREENED,

@@ -15,9 +15,9 @@ from edge.mqtt.link import MqttLink
 from edge.records import references
 from edge.records.database import StorageError
 from edge.station.commands.approval import Accept
-from edge.station.commands.lots import Release
+from edge.station.commands.lots import AddLabFinding, Release, Withdraw
 from edge.station.commands.methods import Reload
-from edge.station.commands.trays import Screen
+from edge.station.commands.trays import ReplayResult, Screen
 from edge.verdict import Verdict
 from tests.support.dropping import WATCHING, Dropper
 from tests.support.listener import Listener
@@ -63,6 +63,19 @@ def test_33_rescanning_until_it_passes(station):
     assert (assert_held(retest, "earlier_fail").verdict, retest.tray_verdict) == ("fail", "pass")
     assert state().verdict is Verdict.FAIL
     assert open_lot(station, "reopened", supplier_lot="S-1")().same_goods == ("rescanned",)
+
+
+def test_33_rescanning_a_sack_that_failed_in_the_lab(station):
+    open_lot(station, "in the lab")
+    first = {"lot": "in the lab", "sack": "001", "retest_reason": "Another portion"}
+    assert_passes(station, GENUINE, **first)
+    found = AddLabFinding(lot="in the lab", sack="1", conforms=False, method="TLC", person="Lab")
+    (finding,) = station.do(found).lab_findings
+    held = assert_held(screen(station, GENUINE, POWDER, **first), "failed_in_lab")
+    assert_passes(station, replace(GENUINE, seed=1), lot="in the lab", sack="2")
+    station.do(Withdraw(lot="in the lab", finding=finding.number, person="QC", note="Mistyped"))
+    assert_passes(station, GENUINE, **first)
+    assert station.do(ReplayResult(id=held.id)).again.reasons == held.reasons
 
 
 def test_34_one_good_tray_for_every_sack(station):

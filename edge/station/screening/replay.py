@@ -7,7 +7,7 @@ from drivers.errors import UnreadableError
 from edge.assays.capture import Capture
 from edge.lots.sacks import as_published
 from edge.reasons import catalogue
-from edge.reasons.lot import NOT_ADMITTED
+from edge.reasons.lot import FAILED_IN_LAB, NOT_ADMITTED
 from edge.result import Finding, Result, conclude
 from edge.station.screening.tray import Screening
 from edge.verdict import Verdict
@@ -45,4 +45,4 @@ def replay(screening: Screening, stored: Result) -> Result:
         method=method.version,
         **stored.model_dump(include=KEPT_FIELDS),
     )
-    return as_published(again, earlier)
+    return as_published(again, earlier, FAILED_IN_LAB in reasons)

@@ -128,7 +128,9 @@ class Screening:
         evidence = capture.evidence()
         for finding in findings:
             evidence |= finding.evidence
-        return Examined(as_published(own, earlier), evidence, booking, method.finds_spike(findings))
+        failed_in_lab = lot is not None and self.lots.failed_in_lab(lot, declaration.sack)
+        published = as_published(own, earlier, failed_in_lab)
+        return Examined(published, evidence, booking, method.finds_spike(findings))
 
     def record(self, tray: Examined) -> Result:
         held = tray.result.own_verdict in HOLDS
