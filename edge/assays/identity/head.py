@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.assays.identity.cover import Cover
 from edge.assays.identity.retrieval import Index
-from edge.assays.identity.ridge import ShelvedRidge, Space, ridge_of
+from edge.assays.identity.ridge import LIKELY_CLASSES, ShelvedRidge, Space, ridge_of
 from edge.assays.identity.roster import NEGATIVE
 from edge.assays.identity.rule import (
     MIN_LEAD,
@@ -153,12 +153,19 @@ class Identity:
         labels = self._arrays["reference_labels"]
         return [np.flatnonzero(labels == label) for label in range(len(self.ids))]
 
+    def _likeliest_references(self, scores: np.ndarray, least: int) -> np.ndarray:
+        """Rows of the index, where the nearest ones are: those of the best classes."""
+        rows = np.empty(0, int)
+        for rank, label in enumerate(np.argsort(-scores)):
+            if rank >= LIKELY_CLASSES and len(rows) >= least:
+                break
+            rows = np.concatenate([rows, self._references[label]])
+        return rows
+
     def _similar(self, vector: np.ndarray, scores: np.ndarray, top: int) -> tuple[Similar, ...]:
         query, among = self.index.place(self._space.place(vector), scores), None
         if isinstance(self._ridge, ShelvedRidge):
-            among = np.concatenate(
-                [self._references[label] for label in np.argsort(-scores)[: top + 1]]
-            )
+            among = self._likeliest_references(scores, top)
         rows, distances = self.index.search(query, top, among)
         return tuple(
             Similar(

@@ -48,20 +48,19 @@ class ShelvedRidge:
         self._shelf = cache(self._unpack)
 
     def match(self, points: np.ndarray) -> Matches:
-        shelf_of = self._arrays["shelf_of"]
-        guess = points @ self._arrays["guess_weights"] + self._arrays["guess_offsets"]
-        leaders = np.argsort(-guess, axis=1)[:, :LIKELY_CLASSES]
-        odds = np.take_along_axis(guess, leaders, 1)
-        likely = shelf_of[
-            np.where(odds >= odds[:, :1] - HOPELESS_LOG_ODDS, leaders, leaders[:, :1])
-        ]
-        scores, distances = np.zeros_like(guess), np.full_like(guess, np.inf)
-        for number in set(likely.ravel().tolist()):
-            rows, (classes, ridge) = np.flatnonzero((likely == number).any(1)), self._shelf(number)
-            found = ridge.match(points[rows])
-            scores[rows[:, None], classes] = found.scores
-            distances[rows, classes[found.best]] = found.distance
-        return Matches.of(scores, distances, np.arange(len(shelf_of)))
+        scores = np.zeros((len(points), len(self._arrays["shelf_of"])), np.float32)
+        distances = np.full_like(scores, np.inf)
+        for row, point in enumerate(points):
+            for classes, ridge in map(self._shelf, self._likely_shelves(point)):
+                found = ridge.match(point[None])
+                scores[row, classes] = found.scores[0]
+                distances[row, classes[found.best[0]]] = found.distance[0]
+        return Matches(scores, distances[np.arange(len(points)), scores.argmax(1)])
+
+    def _likely_shelves(self, point: np.ndarray) -> set[int]:
+        odds = point @ self._arrays["guess_weights"] + self._arrays["guess_offsets"]
+        likely = np.flatnonzero(odds >= odds.max() - HOPELESS_LOG_ODDS)
+        return set(self._arrays["shelf_of"][likely[np.argsort(-odds[likely])[:LIKELY_CLASSES]]])
 
     def _unpack(self, number: int) -> tuple[np.ndarray, KernelRidge]:
         arrays = self._arrays
