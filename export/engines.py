@@ -13,6 +13,7 @@ from edge.inference.model import load_model, require_graph
 from edge.inference.runner import run_all
 from export.engine_builder import build_plan
 from export.gate import Comparison, Gate, GateRefusedError
+from export.sample import with_exact_checks
 
 
 def build_engine(folder: Path, cache_folder: Path | None, dla_core: int | None = None) -> str:
@@ -47,7 +48,7 @@ def build_engine(folder: Path, cache_folder: Path | None, dla_core: int | None =
 def _gate(bundle: Bundle, engine: Engine) -> Comparison:
     contents = bundle.contents()
     assert contents.source
-    deployed, gate = contents.deployed["tensorrt"], Gate(contents.source)
+    deployed, gate = contents.deployed["tensorrt"], Gate(with_exact_checks(contents.source))
     fitter = fitter_for(bundle.design.assay)
     inputs = fitter.inputs(bundle.design, contents.source.trained.examples, gate.rows)
     try:

@@ -14,6 +14,7 @@ from edge.inference.design import Trained
 from edge.inference.manifest import TARGETS, Precision, Target
 from edge.inference.writer import write_bundle
 from export import recipes
+from export.sample import with_exact_checks
 from export.source import Int8Run, make_source
 from export.table import print_trials
 from export.tensorrt_rules import violations
@@ -55,7 +56,10 @@ def export_bundle(
 def export_again(folder: Path, out: Path, targets: Sequence[Target], precision: Choice) -> Bundle:
     """The other target's graph is carried over."""
     require_free(out)
-    contents, tried = _with_graphs(Bundle(folder).contents(), targets, precision, False)
+    start = Bundle(folder).contents()
+    assert start.source
+    start = replace(start, source=with_exact_checks(start.source))
+    contents, tried = _with_graphs(start, targets, precision, False)
     print_trials(tried, contents, Console())
     return write_bundle(contents, out)
 

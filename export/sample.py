@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from edge.assays.protocol import fitter_for
+from edge.inference.contents import Source
 from edge.inference.design import Trained
 from edge.inference.known import KnownAnswers, distances
 from edge.inference.onnx_runtime import OnnxRunner, usable_cores
 from edge.inference.runner import run_all
 from edge.progress import progress_bar
-from export.gate import spread_over
+from export.gate import Gate, spread_over
 
 CALIBRATION_INPUTS = 48
 TRIAL_INPUTS = 16
@@ -50,6 +51,14 @@ def run_examples(
         return np.concatenate(outputs)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def with_exact_checks(source: Source) -> Source:
+    """With the trained model's own outputs on the gate's check inputs. INT8 outputs may stand in
+    on other rows, and each enrolment moves the check inputs onto some of those."""
+    rows, outputs, trained = Gate(source).rows, source.outputs.copy(), source.trained
+    outputs[rows] = run_examples(trained, trained.graph, "Running the trained model", rows)
+    return Source(trained, outputs)
 
 
 def latencies_ms(graphs: Sequence[bytes], example: np.ndarray) -> list[float]:

@@ -2,6 +2,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,10 +13,11 @@ from edge.inference.design import Design, Trained
 from edge.inference.gpu import GpuError
 from edge.inference.model import load_model
 from edge.inference.refit import extend_bundle
+from edge.inference.writer import write_bundle
 from export.cli import export
 from export.engines import build_engine
 from export.gate import GateRefusedError
-from export.pipeline import export_bundle
+from export.pipeline import export_again, export_bundle
 from tests.support import toy_assay
 from tests.support.fake_tensorrt import VERSIONS
 from tests.support.toy_networks import graph_of, spectra, spectral
@@ -49,6 +51,17 @@ def test_each_version_builds_and_serves(gpu, install_tensorrt, bundles, version,
     with on_gpu(bundles[precision]) as model:
         assert model.provenance.backend == "tensorrt"
         np.testing.assert_allclose(model.run(PHOTOS), expected, atol=0.02)
+
+
+def test_gates_hold_a_graph_against_the_trained_model_not_its_stand_in(gpu, bundles, tmp_path):
+    contents = Bundle(bundles["fp16"]).contents()
+    outputs = contents.source.outputs.copy()
+    outputs[:3] = outputs[-3:]
+    stale = replace(contents, source=replace(contents.source, outputs=outputs))
+    folder = write_bundle(stale, tmp_path / "stale").folder
+    assert "0 of 120 verdicts differ" in build_engine(folder, None)
+    again = export_again(folder, tmp_path / "again", ["tensorrt"], "fp16")
+    assert again.manifest.graphs["tensorrt"].gate["top1_differ"] == 0
 
 
 def test_any_batch_from_any_thread_uses_the_same_buffers(gpu, batched):
