@@ -8,19 +8,9 @@ from typing import Annotated
 
 import typer
 
-from drivers.files.hints import Hints
 from edge.assays.powder.reading.options import NO_OPTIONS, FileOptions
-from edge.cli.file_options import file_options
+from edge.cli.file_options import with_file_options
 from edge.cli.options import JsonOption
-from edge.cli.spectra_options import (
-    AxisOption,
-    LabelsOption,
-    LayoutOption,
-    SeriesOption,
-    StripOption,
-    TileOption,
-    UnitOption,
-)
 from edge.inference.model import load_model
 from training.attempts import count_attempt
 from training.report import Report
@@ -37,6 +27,7 @@ class Request:
     files: FileOptions = NO_OPTIONS
 
 
+@with_file_options
 def evaluate(
     data: Annotated[Path, typer.Argument(exists=True, help="Photo folders, spectra or a table.")],
     model: Annotated[Path, typer.Option(help="The bundle to score.")],
@@ -51,18 +42,12 @@ def evaluate(
         bool, typer.Option(help="Powder: also fit every architecture on one split.")
     ] = False,
     as_json: JsonOption = False,
-    layout: LayoutOption = None,
-    unit: UnitOption = None,
-    axis: AxisOption = None,
-    series: SeriesOption = None,
-    labels: LabelsOption = None,
-    strip: StripOption = None,
-    tile_reflectance: TileOption = 1.0,
+    *,
+    options: FileOptions,
 ) -> None:
     """Score a model on labelled data, and write report.html and report.json."""
     loaded = load_model(model)
-    files = file_options(Hints(layout, unit, axis, series, labels), strip, tile_reflectance)
-    request = Request(data, tuple(unknown or ()), readings, target, limit, compare, files)
+    request = Request(data, tuple(unknown or ()), readings, target, limit, compare, options)
     evaluation = import_module(f"training.{loaded.design.assay}.evaluation")
     report = _with_attempts(evaluation.evaluate(loaded, request), data, loaded.bundle.id)
     page = report.write(out)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,26 +10,18 @@ import typer
 
 from drivers.errors import ConfigError
 from drivers.files.envi_files import is_cube
-from drivers.files.hints import Hints
 from edge.assays.powder.assay import PowderAssay
 from edge.assays.powder.reading.files import judge_file
+from edge.assays.powder.reading.options import FileOptions
 from edge.assays.runner import Judged
-from edge.cli.file_options import file_options
+from edge.cli.file_options import with_file_options
 from edge.cli.options import JsonOption
 from edge.cli.output import print_results
-from edge.cli.spectra_options import (
-    AxisOption,
-    LabelsOption,
-    LayoutOption,
-    SeriesOption,
-    StripOption,
-    TileOption,
-    UnitOption,
-)
 from edge.inference.model import load_model
 from edge.result import Result
 
 
+@with_file_options
 def quantify(
     files: Annotated[
         list[str], typer.Argument(help="ENVI captures, or files or folders of spectra.")
@@ -42,18 +35,11 @@ def quantify(
     ] = None,
     backend: Annotated[str, typer.Option(help="cpu, cuda or tensorrt.")] = "cpu",
     as_json: JsonOption = False,
-    layout: LayoutOption = None,
-    unit: UnitOption = None,
-    axis: AxisOption = None,
-    series: SeriesOption = None,
-    labels: LabelsOption = None,
-    strip: StripOption = None,
-    tile_reflectance: TileOption = 1.0,
+    *,
+    options: FileOptions,
 ) -> None:
     """Estimate adulteration from ENVI captures, or from each spectrum of a file or folder."""
-    options = file_options(
-        Hints(layout, unit, axis, series, labels), strip, tile_reflectance, white, dark
-    )
+    options = replace(options, white=white, dark=dark)
     if map_path and not (len(files) == 1 and is_cube(Path(files[0]))):
         raise ConfigError("--map needs exactly one ENVI capture.")
     if map_path and map_path.suffix.lower() != ".png":

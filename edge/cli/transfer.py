@@ -8,27 +8,19 @@ import numpy as np
 import typer
 
 from drivers.errors import ConfigError
-from drivers.files.hints import Hints
 from edge.assays.powder.assay import PowderAssay
 from edge.assays.powder.reading.measured import named_instruments, read_measured
+from edge.assays.powder.reading.options import FileOptions
 from edge.assays.powder.summary import summary_of
 from edge.assays.powder.transfer.move import move
 from edge.assays.powder.transfer.standards import paired
-from edge.cli.file_options import file_options
+from edge.cli.file_options import with_file_options
 from edge.cli.output import printable
-from edge.cli.spectra_options import (
-    AxisOption,
-    LabelsOption,
-    LayoutOption,
-    SeriesOption,
-    StripOption,
-    TileOption,
-    UnitOption,
-)
 from edge.inference.bundle import require_free
 from edge.inference.model import load_model
 
 
+@with_file_options
 def transfer(
     standards: Annotated[
         Path, typer.Argument(help="About ten training samples, measured on the new instrument.")
@@ -38,17 +30,11 @@ def transfer(
     instrument: Annotated[
         str | None, typer.Option(help="The new instrument. Other stations refuse the model.")
     ] = None,
-    layout: LayoutOption = None,
-    unit: UnitOption = None,
-    axis: AxisOption = None,
-    series: SeriesOption = None,
-    labels: LabelsOption = None,
-    strip: StripOption = None,
-    tile_reflectance: TileOption = 1.0,
+    *,
+    options: FileOptions,
 ) -> None:
     """Move a powder model to another instrument, or to a new lamp."""
     require_free(out)
-    options = file_options(Hints(layout, unit, axis, series, labels), strip, tile_reflectance)
     with closing(load_model(model)) as loaded:
         PowderAssay(loaded)  # refuses a herb or leaf model
         table = options.table(standards)

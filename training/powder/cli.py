@@ -8,21 +8,12 @@ import numpy as np
 import typer
 
 from drivers.errors import ConfigError
-from drivers.files.hints import Hints
 from edge.assays.powder.quantity import Quantity
 from edge.assays.powder.reading.labels import Share, Target, Unit, require_all_genuine, weighed
+from edge.assays.powder.reading.options import FileOptions
 from edge.assays.powder.summary import summary_of
-from edge.cli.file_options import file_options
+from edge.cli.file_options import with_file_options
 from edge.cli.output import printable
-from edge.cli.spectra_options import (
-    AxisOption,
-    LabelsOption,
-    LayoutOption,
-    SeriesOption,
-    StripOption,
-    TileOption,
-    UnitOption,
-)
 from edge.inference.bundle import require_free
 from export.pipeline import export_bundle
 from training.powder.architectures import ARCHITECTURES, architecture
@@ -30,6 +21,7 @@ from training.powder.data import read_negatives, read_training_set
 from training.powder.fitting import train, train_guard
 
 
+@with_file_options
 def train_powder(
     spectra: Annotated[
         Path, typer.Argument(help="A file or folder of spectra, or a table of ENVI captures.")
@@ -52,20 +44,14 @@ def train_powder(
         str | None, typer.Option(help="What measured them. Other stations refuse the model.")
     ] = None,
     quantity: Annotated[Quantity | None, typer.Option(help="What the spectra hold.")] = None,
-    layout: LayoutOption = None,
-    unit: UnitOption = None,
-    axis: AxisOption = None,
-    series: SeriesOption = None,
-    labels: LabelsOption = None,
-    strip: StripOption = None,
-    tile_reflectance: TileOption = 1.0,
+    *,
+    options: FileOptions,
 ) -> None:
     """Train a model of adulteration, or a guard alone, and write a checked bundle."""
     architecture(arch)
     require_free(out)
     if target is None and (target_is or target_unit):
         raise ConfigError("--target-is and --target-unit describe --target, which is missing.")
-    options = file_options(Hints(layout, unit, axis, series, labels), strip, tile_reflectance)
     table = options.table(spectra)
     column = Target(target, target_is, target_unit).settled(table) if target else None
     truth = column.adulterant_pct(table) if column else weighed(table)
