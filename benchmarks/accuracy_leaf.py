@@ -1,4 +1,4 @@
-"""Leaf figures: `python -m benchmarks.accuracy_leaf FOLDER [photos texture bands fusion]`.
+"""Leaf figures: `python -m benchmarks.accuracy_leaf FOLDER [photos bands fusion]`.
 
 Needs HERBSCREEN_DATA. Models and altered photos go to FOLDER, and are reused from there.
 """
@@ -64,11 +64,6 @@ def photos(folder: Path) -> None:
     score(model, real("leaves/test"))
 
 
-def texture(folder: Path) -> None:
-    model = trained(folder / "texture", real("leaves/train"), None, "texture")
-    score(model, on_other_backgrounds(folder))
-
-
 def bands(folder: Path) -> None:
     for name in ("crop-leaves", "tree-leaves"):
         table = real(f"radiometer/{name}.csv")
@@ -106,7 +101,7 @@ def fusion(folder: Path) -> None:
     print(f"  one species' photo with another's reading, declared as either: {dict(verdicts)}")
 
 
-PARTS = {part.__name__: part for part in (photos, texture, bands, fusion)}
+PARTS = {part.__name__: part for part in (photos, bands, fusion)}
 
 if __name__ == "__main__":
     for part in sys.argv[2:] or PARTS:

@@ -1,4 +1,4 @@
-"""The texture features of the published method: five regions of one leaf, 62 features each."""
+"""The texture features of the published method: five regions of one leaf, 65 features each."""
 
 import cv2
 import numpy as np
@@ -20,7 +20,7 @@ DISTANCES = np.arange(1, 6)  # the last serves only for the entropy at offset (5
 EDGE_THRESHOLD = 6
 GRID = 10  # regions are placed in steps of this many pixels
 
-FEATURE_NAMES = (
+GREY_NAMES = (
     *(
         f"{name}_{summary}_d{distance}"
         for summary in ("mean", "range")
@@ -31,22 +31,28 @@ FEATURE_NAMES = (
     "entropy_s5_5",
     "skewness",
 )
+# In place of the radiometer's visible bands. They are shares, since a camera sets its own exposure.
+FEATURE_NAMES = (*GREY_NAMES, "red_share", "green_share", "blue_share")
 
 
 def leaf_texture(rgb: np.ndarray, leaf: Leaf, region_side: int) -> np.ndarray:
     """Regions x `FEATURE_NAMES`."""
-    regions = leaf_regions(rgb, leaf, region_side)
-    return np.array([region_features(region) for region in regions], np.float32)
+    rows = [
+        np.r_[region_features(levels), _colour_shares(pixels, levels < LEVELS)]
+        for pixels, levels in leaf_regions(rgb, leaf, region_side)
+    ]
+    return np.array(rows, np.float32)
 
 
-def leaf_regions(rgb: np.ndarray, leaf: Leaf, side: int) -> list[np.ndarray]:
-    """Squares of grey levels, in which whatever is not leaf has the value `LEVELS`."""
+def leaf_regions(rgb: np.ndarray, leaf: Leaf, side: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each square's pixels and its grey levels, which are `LEVELS` off the leaf."""
     pixels, mask = cut_out(rgb, leaf, CROP_SIDE, stretch=True)
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     slopes = cv2.Sobel(grey, cv2.CV_32F, 1, 0), cv2.Sobel(grey, cv2.CV_32F, 0, 1)
     edges = cv2.magnitude(*slopes) > EDGE_THRESHOLD
     levels = np.where(mask, grey // (256 // LEVELS), LEVELS).astype(np.uint8)
-    return [levels[y : y + side, x : x + side] for y, x in _place(mask, edges, side)]
+    squares = (np.s_[y : y + side, x : x + side] for y, x in _place(mask, edges, side))
+    return [(pixels[square], levels[square]) for square in squares]
 
 
 def region_features(region: np.ndarray) -> np.ndarray:
@@ -74,6 +80,11 @@ def _place(mask: np.ndarray, edges: np.ndarray, side: int) -> list[tuple[int, in
         corners.append((int(y) * GRID, int(x) * GRID))
         worth[np.hypot(rows - y, columns - x) < step / 2] = -1
     return corners
+
+
+def _colour_shares(pixels: np.ndarray, on_leaf: np.ndarray) -> np.ndarray:
+    colour = np.array(cv2.mean(pixels, on_leaf.astype(np.uint8))[:3])
+    return colour / max(colour.sum(), 1)
 
 
 def _skewness(region: np.ndarray) -> float:

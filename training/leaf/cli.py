@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from drivers.errors import ConfigError
+from edge.assays.days import photo_days_advice
 from edge.assays.identity.summary import describe
 from edge.cli.output import printable
-from edge.inference.bundle import require_free
+from edge.inference.bundle import Bundle, require_free
 from export.pipeline import export_bundle
 from training.leaf.classifiers import ClassifierName
-from training.leaf.fitting import Arch, Options, fit_leaves
+from training.leaf.fitting import Arch, LeafOptions, fit_leaves
 
 REGION_SIDES = (220, 280)
 APPLIES_TO = {"backbone": "accurate", "classifier": "texture", "region": "texture"}
@@ -41,19 +42,24 @@ def train_leaf(
     arch = arch or ("accurate" if photos else "bands")
     if (arch == "bands") == bool(photos):
         raise ConfigError(f"--arch {arch} {'takes no' if photos else 'needs a folder of'} photos.")
-    options = Options(arch, backbone, classifier, region, seed)
+    options = LeafOptions(arch, backbone, classifier, region, seed)
     for name, applies in APPLIES_TO.items():
-        if arch != applies and getattr(options, name) != getattr(Options(arch), name):
+        if arch != applies and getattr(options, name) != getattr(LeafOptions(arch), name):
             raise ConfigError(f"--{name} does not apply to --arch {arch}.")
     if region not in REGION_SIDES:
         raise ConfigError(f"--region is 220 or 280, not {region}.")
     require_free(out)
-    bundle = export_bundle(fit_leaves(photos, readings, options), out)
+    trained = fit_leaves(photos, readings, options)
+    advice = photo_days_advice(photos) if photos else []
+    export_bundle(trained, out, summary=lambda bundle: _summary(bundle, advice))
+    print(printable(f"The model is in {out}."))
+
+
+def _summary(bundle: Bundle, advice: list[str]) -> list[str]:
     head = bundle.head("onnxruntime")
     alone = [
         "The {} alone identifies {} of {}.".format(sense, *head.validation[f"{sense}_top1"])
         for sense in ("camera", "radiometer")
         if f"{sense}_top1" in head.validation
     ]
-    for line in (*describe(head), *alone, f"The model is in {out}."):
-        print(printable(line))
+    return [*describe(head, advice), *alone]

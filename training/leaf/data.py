@@ -13,7 +13,8 @@ from edge.assays.leaf.examples import Measured, measure_all
 from edge.assays.leaf.readings import Readings
 from edge.assays.leaf.senses import Senses
 from edge.assays.leaf.specimens import Specimen, table_specimens, with_readings
-from edge.cli.progress import note, progress_bar
+from edge.cli.output import note
+from edge.progress import progress_bar
 from edge.verdict import GateError
 from training.photos import list_photos
 

@@ -11,9 +11,9 @@ from edge.assays.leaf.examples import as_stored, make_examples, measure_all
 from edge.assays.leaf.readings import Readings, readings_for
 from edge.assays.leaf.senses import PHOTO_SIDE, Senses
 from edge.assays.leaf.specimens import Specimen, table_specimens, with_readings
-from edge.cli.output import printable
-from edge.cli.progress import note, progress_bar
+from edge.cli.output import note, printable
 from edge.inference.model import Model
+from edge.progress import progress_bar
 from edge.reasons.leaf import NO_READING
 from edge.verdict import GateError
 from training.evaluate import Request
@@ -34,7 +34,7 @@ def evaluate(model: Model, request: Request) -> Report:
     if strangers := sorted({leaf.species for leaf in labelled} - set(ids)):
         note(f"Counted as unknown material, since the model lacks them: {', '.join(strangers)}.")
     observed = list(_observe(assay, [*labelled, *unknown]))
-    judged = [_portion(assay, leaf, observation) for leaf, observation in observed]
+    judged = [portion_of(assay, leaf, observation) for leaf, observation in observed]
     if not any(each.truth for each in judged):
         raise ConfigError(f"{request.data} has no usable leaf of {', '.join(ids)}.")
     report = with_caveats(
@@ -45,7 +45,7 @@ def evaluate(model: Model, request: Request) -> Report:
     return report if assay.senses.view_side else _with_comparison(report, assay.senses, labelled)
 
 
-def _portion(assay: LeafAssay, leaf: Specimen, seen: Observation) -> Portion:
+def portion_of(assay: LeafAssay, leaf: Specimen, seen: Observation) -> Portion:
     """Unknown leaves are of one material only where they share a group or sub-folder."""
     return Portion(
         printable(leaf.name),
@@ -112,9 +112,9 @@ def _count_trained_on(assay: LeafAssay, observed: Sequence[Observation]) -> int:
     bundle, senses = assay.model.bundle, assay.senses
     if not bundle.has_examples:
         return 0
-    references = set(map(bytes, bundle.examples()["seen" if senses.camera else "bands"]))
+    examples = set(map(bytes, bundle.examples()["seen" if senses.camera else "bands"]))
     stored = (as_stored(senses, leaf.seen) if senses.camera else leaf.bands for leaf in observed)
-    return sum(bytes(each) in references for each in stored)
+    return sum(bytes(each) in examples for each in stored)
 
 
 def _with_comparison(report: Report, senses: Senses, labelled: Sequence[Specimen]) -> Report:
@@ -126,7 +126,8 @@ def _with_comparison(report: Report, senses: Senses, labelled: Sequence[Specimen
         return replace(report, headlines=[*report.headlines, line])
     headlines, rows, matrices, figures = [], [], [], {}
     for title, learner in learners(senses, ids).items():
-        outcome = cross_validate(examples, learner)
+        with progress_bar(f"Cross-validating: {title}"):
+            outcome = cross_validate(examples, learner)
         counts = outcome.confusion.tolist()
         headlines.append(f"{title}, cross-validated: {outcome.right}")
         rows.append({"classifier": title, **outcome.measures()})

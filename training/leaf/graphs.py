@@ -20,8 +20,8 @@ def texture_graph(vote: RegionVote, features: np.ndarray) -> bytes:
     leaves = features.mean(axis=1)[:, : len(FEATURE_NAMES)]
     constants = {
         "kept": vote.kept,
-        "gain": vote.scaler.scale_.astype(np.float32),
-        "offset": vote.scaler.min_.astype(np.float32),
+        "gain": (1 / vote.scaler.scale_).astype(np.float32),
+        "offset": (-vote.scaler.mean_ / vote.scaler.scale_).astype(np.float32),
         "by_region": np.array([-1, len(vote.kept)]),
         "by_leaf": np.array([-1, features.shape[1], len(vote.classifier.classes_)]),
         "textural": np.arange(len(FEATURE_NAMES)),

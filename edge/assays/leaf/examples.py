@@ -76,7 +76,7 @@ def as_stored(senses: Senses, seen: np.ndarray) -> np.ndarray | bytes:
 
 
 def thumbnails(bundle: Bundle) -> dict[str, bytes]:
-    """A JPEG of each reference by its name, where the bundle keeps any."""
+    """A JPEG of each example by its name, where the bundle keeps any."""
     side = Senses.of(bundle.design).view_side
     if not (side and bundle.has_examples):
         return {}

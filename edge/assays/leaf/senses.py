@@ -25,11 +25,13 @@ class Senses:
     view_side: int | None = None
     region_side: int | None = None
     bands_nm: tuple[float, ...] = ()
+    region_colour: bool = False  # texture bundles of version 0.1.0 take the grey features alone
 
     @classmethod
     def of(cls, design: Design) -> "Senses":
         contract = design.contract
-        return cls(contract["view_side"], contract["region_side"], tuple(contract["bands_nm"]))
+        sides = contract["view_side"], contract["region_side"]
+        return cls(*sides, tuple(contract["bands_nm"]), contract.get("region_colour", False))
 
     def contract(self) -> dict[str, Any]:
         return {**asdict(self), "bands_nm": list(self.bands_nm), "unit": "reflectance, 0-1"}
@@ -41,10 +43,11 @@ class Senses:
     def look(self, rgb: np.ndarray, leaf: Leaf) -> np.ndarray:
         if self.view_side:
             return leaf_views(rgb, leaf, self.view_side)
-        from edge.measure.leaf_texture import leaf_texture  # numba is slow to import
+        from edge.measure.leaf_texture import GREY_NAMES, leaf_texture  # numba is slow to import
 
         assert self.region_side
-        return leaf_texture(rgb, leaf, self.region_side)
+        features = leaf_texture(rgb, leaf, self.region_side)
+        return features if self.region_colour else features[:, : len(GREY_NAMES)]
 
     def band_positions(self, wavelength_nm: np.ndarray) -> np.ndarray:
         """Where the model's bands lie among an instrument's."""

@@ -67,14 +67,21 @@ def test_levels_out_of_range_are_refused():
 @pytest.mark.parametrize("side", [220, 280])
 def test_five_different_regions_lie_on_a_narrow_leaf(side):
     rgb = photograph(leaf_mask(length=500, width=70))
-    regions = leaf_regions(rgb, find_leaf(rgb), side)
+    regions = [levels for _, levels in leaf_regions(rgb, find_leaf(rgb), side)]
     assert {region.shape for region in regions} == {(side, side)}
     assert len({region.tobytes() for region in regions}) == 5
     assert min(np.mean(region < LEVELS) for region in regions) > 0.9
 
 
+@pytest.mark.parametrize(("light", "background"), [(1, (205, 200, 195)), (0.6, (50, 90, 180))])
+def test_a_regions_colour_is_the_leafs_in_any_light_and_on_any_background(light, background):
+    rgb = photograph(leaf_mask(), light * np.array([60, 110, 30]), background)
+    shares = leaf_texture(rgb, find_leaf(rgb), 280)[:, FEATURE_NAMES.index("red_share") :]
+    assert shares == pytest.approx(np.tile([0.3, 0.55, 0.15], (5, 1)), abs=0.01)
+
+
 def test_every_feature_is_named_and_finite_even_on_a_blank():
     blank = np.zeros((60, 80, 3), np.uint8)
     features = leaf_texture(blank, find_leaf(blank), 220)
-    assert features.shape == (5, len(set(FEATURE_NAMES))) == (5, 62)
+    assert features.shape == (5, len(set(FEATURE_NAMES))) == (5, 65)
     assert np.isfinite(features).all()
