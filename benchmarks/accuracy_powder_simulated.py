@@ -1,9 +1,9 @@
 """Powder figures on the simulated bench. They show that the software works, and nothing of herbs.
 
-The paper's design for every architecture, then the chance of passing a 5% limit. About 5 minutes.
+The chance of passing a 5% limit, for a model of the paper's design. About 4 minutes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,32 +12,23 @@ from benchmarks.accuracy_powder import deployed
 from drivers.sim.trays import UNKNOWN_ADULTERANTS, WET_MOISTURE_PCT, PowderTray
 from edge.assays.powder.assay import PowderAssay
 from edge.assays.powder.reading.measured import trimmed
-from training.powder.architectures import ARCHITECTURES
-from training.powder.explain import compare
 from training.powder.fitting import train
 from training.powder.samples import Samples
-from training.powder.scores import passes, rmsep_text
+from training.powder.scores import passes
 from training.powder.simulation import samples_of, scanned, scanned_lot
 
-PAPER_LEVELS_PCT, PAPER_BANDS = (0, 20, 40, 60, 80, 100), 512
-LOTS, FIRST_TEST_LOT = range(40), 32
+PAPER_LEVELS_PCT, LOTS = (0, 20, 40, 60, 80, 100), range(40)
 LIMIT_PCT, SCREENING_BANDS = 5.0, 128
 LEVELS_PCT = (0.0, LIMIT_PCT, 1.5 * LIMIT_PCT, 2 * LIMIT_PCT)
 TRAYS, TRAYS_A_CALIBRATION = 1000, 25
 FIRST_NEW_LOT = 1_000_000
 
 
-def papers_design(bands: int) -> Samples:
-    scans = (scan for lot in LOTS for scan in scanned_lot(lot, PAPER_LEVELS_PCT, bands))
+def papers_design(
+    bands: int, lots: range = LOTS, levels_pct: Sequence[float] = PAPER_LEVELS_PCT
+) -> Samples:
+    scans = (scan for lot in lots for scan in scanned_lot(lot, levels_pct, bands))
     return samples_of(scans, trimmed(np.linspace(900, 1700, bands).round(2)))
-
-
-def architectures() -> None:
-    samples = papers_design(PAPER_BANDS)
-    held = samples.groups >= FIRST_TEST_LOT
-    print(f"Simulated: 6 levels x 40 lots, {len(np.unique(samples.groups[held]))} lots held out")
-    for name, each in compare(samples.select(~held), samples.select(held), ARCHITECTURES).items():
-        print(f"  {name:<12} R2 {each['r2']:.4f}  RMSEP {rmsep_text(each)}  ({each['recipe']})")
 
 
 def cases() -> Iterator[tuple[str, list[PowderTray]]]:
@@ -79,4 +70,3 @@ def screening() -> None:
 
 if __name__ == "__main__":
     screening()
-    architectures()

@@ -1,10 +1,10 @@
 """The paper's convolutional network: a branch for the spectrum and for each of two derivatives."""
 
-import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
+from sklearn.linear_model import Ridge
 from torch import nn
 
 from drivers.errors import ConfigError
@@ -14,22 +14,26 @@ from training.powder.graph import Fitted
 from training.powder.preprocessing import savitzky_golay
 from training.powder.samples import Samples
 
-WINDOW = 15 / 512  # of the bands
+WINDOWS = {1: 0.05, 2: 0.1}  # of the bands, by derivative; narrower ones let in mostly noise
 KERNEL = 5
 LEAST_BANDS = 16
 MOST_BANDS = 1024  # 25 million weights; finer spectra are binned down to it
-BATCH = 32
-LEARNING_RATE = 1e-3
+LEAST_SPREAD = 0.01  # of a branch's whole input, so that a constant band is not blown up
+BATCH = 16
+EPOCHS, LEAST_STEPS, MOST_STEPS = 25, 300, 1200
+LEARNING_RATE = 2e-3
+FULL_RATE_INPUTS = 2000  # Adam moves each weight alike, so a wider layer needs a lower rate
 L2 = 5e-3
-STEPS_PER_CHECK, MOST_CHECKS, PATIENCE = 10, 60, 12
-MOST_VALIDATION_ROWS = 256
+LAST_LAYER_BATCHES = 64
+LAST_LAYER_PENALTY = 1e-5  # of its inputs' summed squares
 
 
-class Branch(nn.Module):
+class DerivativeBranch(nn.Module):
     def __init__(self, matrix: np.ndarray, centred: np.ndarray) -> None:
         super().__init__()
-        standardised = matrix / (np.std(centred @ matrix) + 1e-30)
-        self.register_buffer("filter", torch.tensor(standardised, dtype=torch.float32))
+        filtered = centred @ matrix
+        spread = np.maximum(filtered.std(axis=0), LEAST_SPREAD * filtered.std() + 1e-30)
+        self.register_buffer("filter", torch.tensor(matrix / spread, dtype=torch.float32))
         self.layers = nn.Sequential(
             nn.Conv1d(1, 32, KERNEL), nn.ReLU(), nn.Conv1d(32, 64, KERNEL), nn.ReLU(), nn.Flatten()
         )
@@ -47,79 +51,94 @@ class Network(nn.Module):
         self.register_buffer("centre", torch.tensor(centre))
         self.level, self.scale = float(samples.truth.mean()), float(samples.truth.std() + 1e-6)
         matrices = [_filter(samples.wavelength_nm, order, most_bands) for order in derivatives]
-        self.branches = nn.ModuleList(Branch(each, samples.spectra - centre) for each in matrices)
+        self.branches = nn.ModuleList(
+            DerivativeBranch(each, samples.spectra - centre) for each in matrices
+        )
         width = sum(64 * (each.shape[1] - 2 * (KERNEL - 1)) for each in matrices)
-        self.head = nn.Sequential(
+        self.hidden = nn.Sequential(
             nn.Linear(width, 128),
             nn.ReLU(),
             nn.Dropout(0.05),
             nn.Linear(128, 64),
             nn.ReLU(),
-            nn.Linear(64, 1),
         )
+        self.last = nn.Linear(64, 1)
+
+    def features(self, spectra: torch.Tensor) -> torch.Tensor:
+        centred = spectra - self.centre
+        return self.hidden(torch.cat([branch(centred) for branch in self.branches], dim=1))
 
     def forward(self, spectra: torch.Tensor) -> torch.Tensor:
-        centred = spectra - self.centre
-        features = torch.cat([branch(centred) for branch in self.branches], dim=1)
-        return self.head(features) * self.scale + self.level
+        return self.last(self.features(spectra)) * self.scale + self.level
 
 
-def fit(samples: Samples, derivatives: Sequence[int], most_bands: int = MOST_BANDS) -> Fitted:
+def fit(
+    samples: Samples, derivatives: Sequence[int], most_bands: int = MOST_BANDS, seed: int = 0
+) -> Fitted:
     if len(samples.wavelength_nm) < LEAST_BANDS:
         raise ConfigError(f"A CNN needs {LEAST_BANDS} bands or more. Choose another --arch.")
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     network = Network(samples, derivatives, most_bands)
-    folds = list(samples.splits(7))
-    held = folds[len(folds) // 2]
-    steps = _train(network, samples.select(~held), samples.select(held))
+    steps = int(np.clip(EPOCHS * len(samples) // BATCH, LEAST_STEPS, MOST_STEPS))
+    torch.set_flush_denormal(True)  # unused weights decay into them, and they are slow
+    try:
+        _train(network, samples, steps)
+    finally:
+        torch.set_flush_denormal(False)
+    _solve_last_layer(network, samples)
     weights = sum(parameter.numel() for parameter in network.parameters())
     graph = to_onnx(network, samples.spectra[:2], dynamic_batch=True)
-    return Fitted(graph, f"{weights / 1e6:.1f} million weights, best after {steps} steps")
+    return Fitted(graph, f"{weights / 1e6:.1f} million weights, {steps} steps")
 
 
 def _filter(wavelength_nm: np.ndarray, derivative: int, most_bands: int) -> np.ndarray:
     bands = len(wavelength_nm)
     matrix = np.eye(bands)
     if derivative:
-        matrix = savitzky_golay(wavelength_nm, round(WINDOW * bands), derivative, np.arange(bands))
+        window = round(WINDOWS[derivative] * bands)
+        matrix = savitzky_golay(wavelength_nm, window, derivative, np.arange(bands))
     return binned(matrix, most_bands)
 
 
-def _train(network: Network, training: Samples, validation: Samples) -> int:
-    """Leaves the network as it was when it did best on the held-out groups."""
-    parameters = list(network.parameters())
-    optimiser = torch.optim.Adam(
-        [
+def _train(network: Network, samples: Samples, steps: int) -> None:
+    """To the end of the schedule: a few held-out spectra are too noisy to stop by."""
+    groups = [
+        {
+            "params": [each],
+            "lr": LEARNING_RATE * min(1, FULL_RATE_INPUTS / each[0].numel()),
             # Adam's own decay is the gradient of the paper's penalty, L2 times the squared weights.
-            {"params": [each for each in parameters if each.ndim > 1], "weight_decay": 2 * L2},
-            {"params": [each for each in parameters if each.ndim == 1]},
-        ],
-        fused=True,
-    )
+            "weight_decay": 2 * L2 if each.ndim > 1 else 0,
+        }
+        for each in network.parameters()
+    ]
+    rates = [group["lr"] for group in groups]
+    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, LEARNING_RATE, total_steps=MOST_CHECKS * STEPS_PER_CHECK, pct_start=0.1
+        optimiser, rates, total_steps=steps, pct_start=0.1, cycle_momentum=False
     )
-    validation = validation.at_most(MOST_VALIDATION_ROWS)
-    rng = np.random.default_rng(0)
-    least, best_check, best = np.inf, 0, network.state_dict()
-    for check in range(1, MOST_CHECKS + 1):
-        network.train()
-        for _ in range(STEPS_PER_CHECK):
-            optimiser.zero_grad()
-            _loss(network, training.select(rng.integers(len(training), size=BATCH))).backward()
-            optimiser.step()
-            schedule.step()
-        network.eval()
-        with torch.no_grad():
-            loss = float(_loss(network, validation))
-        if loss < least:
-            least, best_check, best = loss, check, copy.deepcopy(network.state_dict())
-        elif check - best_check >= PATIENCE:
-            break
-    network.load_state_dict(best)
-    return best_check * STEPS_PER_CHECK
+    for spectra, truth in _blended_batches(samples, steps):
+        optimiser.zero_grad()
+        torch.mean(((network(spectra) - truth) / network.scale) ** 2).backward()
+        optimiser.step()
+        schedule.step()
 
 
-def _loss(network: Network, samples: Samples) -> torch.Tensor:
-    predicted = network(torch.from_numpy(samples.spectra))[:, 0]
-    return torch.mean(((predicted - torch.from_numpy(samples.truth).float()) / network.scale) ** 2)
+def _blended_batches(samples: Samples, count: int) -> Iterator[list[torch.Tensor]]:
+    """Mixes of two samples each, so that it learns neither their noise nor their few levels."""
+    rows = torch.from_numpy(np.column_stack([samples.spectra, samples.truth])).float()
+    for first, second in torch.randint(len(rows), (count, 2, BATCH)):
+        blends = torch.lerp(rows[first], rows[second], torch.rand(BATCH, 1))
+        yield [blends[:, :-1], blends[:, -1:]]
+
+
+@torch.no_grad()
+def _solve_last_layer(network: Network, samples: Samples) -> None:
+    """Dropout and the penalty bend the estimates by a point or so, and this straightens them."""
+    network.eval()
+    batches, truths = zip(*_blended_batches(samples, LAST_LAYER_BATCHES), strict=True)
+    features = torch.cat([network.features(batch) for batch in batches]).double().numpy()
+    squares = len(features) * features.var(axis=0).sum() + 1e-12
+    target = (torch.cat(truths)[:, 0].double().numpy() - network.level) / network.scale
+    ridge = Ridge(LAST_LAYER_PENALTY * squares).fit(features, target)
+    network.last.weight[0] = torch.from_numpy(ridge.coef_)
+    network.last.bias[0] = ridge.intercept_

@@ -28,7 +28,8 @@ NEW = samples_of(blends(range(100, 110), levels=(0, 20, 40)))
 @pytest.fixture
 def brief(monkeypatch):
     """Two folds, and for a network a few dozen steps."""
-    monkeypatch.setattr(cnn, "MOST_CHECKS", 4)
+    monkeypatch.setattr(cnn, "MOST_STEPS", 40)
+    monkeypatch.setattr(cnn, "LAST_LAYER_BATCHES", 16)
     monkeypatch.setattr(classical, "TUNING_TREES", 3)
     monkeypatch.setattr(classical, "TREES", 40)
     for name, each in ARCHITECTURES.items():
@@ -37,7 +38,7 @@ def brief(monkeypatch):
 
 @pytest.mark.usefixtures("brief")
 @pytest.mark.parametrize(
-    ("arch", "most_error"), [("auto", 1), ("pls", 1), ("svr", 2), ("rf", 4), ("cnn", 8)]
+    ("arch", "most_error"), [("auto", 1), ("pls", 1), ("svr", 2), ("rf", 4), ("cnn", 3)]
 )
 def test_it_learns_and_is_exported_for_both_targets_or_marked(arch, most_error, tmp_path):
     bundle = export_bundle(train(TRAINING, arch, {}), tmp_path / "model")
@@ -54,6 +55,13 @@ def test_the_other_networks_learn_and_suit_tensorrt(arch):
     fitted = ARCHITECTURES[arch].fit(TRAINING)
     assert violations(fitted.graph) == []
     assert np.corrcoef(fitted.predict(NEW.spectra), NEW.truth)[0, 1] > 0.7
+
+
+def test_the_network_reads_blends_between_its_training_levels(monkeypatch):
+    monkeypatch.setattr(cnn, "MOST_STEPS", 100)
+    fitted = cnn.fit(TRAINING, (0, 1, 2), most_bands=36)
+    between = samples_of(blends(range(100, 110), levels=(5, 10, 30)))
+    assert np.sqrt(np.mean((fitted.predict(between.spectra) - between.truth) ** 2)) < 1.5
 
 
 def test_the_network_has_the_papers_size():
