@@ -17,11 +17,10 @@ from training.powder.graph import Fitted, GraphBuilder
 from training.powder.levels import inner_levels
 from training.powder.preprocessing import Preprocessing, candidates
 from training.powder.relevance import learned_metric
-from training.powder.samples import Samples
+from training.powder.samples import MOST_TUNING_ROWS, Samples
 
 SPANS = ((0.0, 1.0), (0.0, 0.5), (0.25, 0.75), (0.5, 1.0))  # shares of the bands
 LENGTHS = (None, 4.0, 12.0)  # in the spread of the samples; None is a straight line
-MOST_TUNING_ROWS = 240
 SHARPNESS = 3  # a candidate with twice the squared error has an eighth of the say
 SEATS = 32
 MOST_COMPONENTS = 48

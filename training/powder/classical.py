@@ -13,7 +13,7 @@ from sklearn.svm import SVR
 
 from training.powder.graph import Fitted, GraphBuilder
 from training.powder.preprocessing import Preprocessing, View
-from training.powder.samples import Samples
+from training.powder.samples import MOST_TUNING_ROWS, Samples
 
 PREPROCESSINGS = [
     Preprocessing(View(log=False, snv=snv), derivative, window)
@@ -21,7 +21,6 @@ PREPROCESSINGS = [
     for derivative, window in ((0, 0.0), (1, 0.05), (2, 0.08))
 ]
 FOLDS = 4
-MOST_TUNING_ROWS = 240
 MOST_FITTING_ROWS = 2000  # for a support vector machine, or one tree: neither scales linearly
 TUNING_TREES, TREES = 20, 200
 

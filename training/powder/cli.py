@@ -16,6 +16,7 @@ from edge.cli.file_options import with_file_options
 from edge.cli.output import printable
 from edge.inference.bundle import require_free
 from export.pipeline import export_bundle
+from training.powder.advice import what_to_collect
 from training.powder.architectures import ARCHITECTURES, architecture
 from training.powder.data import read_negatives, read_training_set
 from training.powder.fitting import train, train_guard
@@ -67,5 +68,6 @@ def train_powder(
         print(printable(assumption))
     notes = {"target": asdict(column)} if column else {}
     trained = train_guard(data.samples) if guard_alone else train(data.samples, arch, notes)
-    bundle = export_bundle(data.recorded_in(trained, strangers), out)
-    print(*map(printable, summary_of(bundle)), sep="\n")
+    advice = what_to_collect(data.samples, has_negatives=strangers is not None)
+    trained = data.recorded_in(trained, strangers)
+    export_bundle(trained, out, summary=lambda bundle: [*summary_of(bundle), *advice])

@@ -11,9 +11,11 @@ from edge.assays.powder.quantity import CONVERTIBLE, Quantity, converted, likely
 from edge.assays.powder.reading.labels import GROUP, group_column, group_names
 from edge.assays.powder.reading.measured import MeasuredSpectra, named_instruments, read_measured
 from edge.assays.powder.reading.options import NO_OPTIONS, FileOptions
+from edge.assays.powder.reading.when import timing_advice
 from edge.assays.powder.spectra import resample
-from edge.cli.progress import note, progress_bar
+from edge.cli.output import note
 from edge.inference.design import Trained
+from edge.progress import progress_bar
 from edge.verdict import GateError
 from training.powder.repeats import LEAST_GROUPS, grouping
 from training.powder.samples import Samples
@@ -66,6 +68,7 @@ def read_training_set(
         measured.wavelength_nm, spectra, truth[rows], grouped.groups, measured.simulated
     )
     assumptions = [_assumed_groups(column, samples)] if grouped.assumed else []
+    assumptions += timing_advice(table, truth)
     if len(instruments) > 1:
         assumptions.append(f"The rows are from {', '.join(instruments)}, so the model names none.")
     if measured.scanned:
@@ -96,7 +99,7 @@ def read_negatives(path: Path, like: TrainingSet, options: FileOptions) -> np.nd
 
 
 def _measured(table: Table, rows: np.ndarray, options: FileOptions) -> MeasuredSpectra:
-    with progress_bar("Reading captures", len(rows), hidden=len(table.wavelength_nm) > 0) as show:
+    with progress_bar("Reading captures", len(rows)) as show:
         return read_measured(table, rows, options, show)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from edge.assays.powder.assay import PowderAssay
-from edge.cli.progress import progress_bar
+from edge.progress import progress_bar
 from training.powder.architectures import ARCHITECTURES
 from training.powder.samples import Samples
 from training.powder.scores import accuracy

@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 from drivers.errors import ConfigError
 from edge.assays.powder.fitter import GUARD_ONLY
 from edge.assays.powder.quantity import likely_quantity
-from edge.cli.progress import progress_bar
 from edge.inference.design import Design, Trained
+from edge.progress import progress_bar
 from training.powder.architectures import Architecture, architecture
 from training.powder.graph import GraphBuilder
 from training.powder.levels import gap_errors, levels_of, steps_to_next_level

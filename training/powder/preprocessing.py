@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge.assays.powder.quantity import BRIGHTEST
 from edge.assays.powder.spectra import binned, snv
 
 MOST_FEATURES = 256
 DARKEST = 1e-3  # keeps the logarithm finite on a dead band
-BRIGHTEST = 1.2  # above this, the table is not 0-1 reflectance
 
 
 @dataclass(frozen=True)

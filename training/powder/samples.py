@@ -7,6 +7,8 @@ import numpy as np
 
 from edge.assays.groups import grouped_folds
 
+MOST_TUNING_ROWS = 240  # for models whose every fit is cubic in the rows, or slow
+
 
 @dataclass(frozen=True)
 class Samples:
