@@ -1,6 +1,6 @@
 """What the station asks of every assay. Only the one that is asked for is imported."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar, Protocol
@@ -60,7 +60,7 @@ class Assay(Protocol):
         """Raises `GateError` for an example that training would refuse."""
 
     @staticmethod
-    def pictures(bundle: "Bundle") -> dict[str, bytes]:
+    def pictures(bundle: "Bundle") -> Mapping[str, bytes]:
         """A JPEG of each example by its name, where the bundle keeps any."""
 
 

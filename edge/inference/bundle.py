@@ -3,6 +3,8 @@
 import json
 import os
 from collections import defaultdict
+from collections.abc import Container
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,7 @@ class Bundle:
         self.manifest, seal = read_manifest(self.folder)
         self.design = self.manifest.design
         self.id = f"{self.design.assay}-{seal[:12]}"
+        self._recent_part = lru_cache(3)(lambda file: from_npz(self._read(file)))
 
     @property
     def has_examples(self) -> bool:
@@ -52,13 +55,22 @@ class Bundle:
         file = ATTACHMENTS + name
         return self._read(file) if file in self.manifest.sha256 else None
 
-    def examples(self) -> Arrays:
+    def examples(self, unread: str | None = None) -> Arrays:
+        """The array named `unread` is left out if it is large: see `example_rows`."""
         if not self.has_examples:
             raise ConfigError(
                 f"The model in {self.folder} is for demonstration and holds no training samples. "
                 "Make a model of your own with `edge-cli train`."
             )
-        return self._arrays(EXAMPLES)
+        return self._arrays(EXAMPLES, self._parts(EXAMPLES, f"{unread}-") if unread else ())
+
+    def example_rows(self, name: str, start: int, stop: int) -> np.ndarray:
+        """Some rows of a large array, without reading all of it."""
+        parts = self._parts(EXAMPLES, f"{name}-")
+        size = len(self._recent_part(parts[0])[name])
+        needed = parts[start // size : (stop - 1) // size + 1]
+        rows = np.concatenate([self._recent_part(part)[name] for part in needed])
+        return rows[start % size :][: stop - start]
 
     def contents(self) -> Contents:
         """Everything, from which to make another bundle."""
@@ -93,10 +105,13 @@ class Bundle:
             gate=entry.gate,
         )
 
-    def _arrays(self, file: str) -> dict[str, np.ndarray]:
+    def _parts(self, file: str, prefix: str = "") -> list[str]:
+        return sorted(n for n in self.manifest.sha256 if n.startswith(part_prefix(file) + prefix))
+
+    def _arrays(self, file: str, unread: Container[str] = ()) -> dict[str, np.ndarray]:
         parts = defaultdict(list)
-        for each in sorted(self.manifest.sha256):
-            if each.startswith(part_prefix(file)):
+        for each in self._parts(file):
+            if each not in unread:
                 for name, part in from_npz(self._read(each)).items():
                     parts[name].append(part)
         joined = {name: np.concatenate(listed) for name, listed in parts.items()}

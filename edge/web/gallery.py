@@ -12,13 +12,14 @@ from edge.inference.bundle import Bundle
 
 def example_picture(bundles: Mapping[str, Path], name: str) -> bytes | None:
     """None if that model keeps no pictures, or is no longer on the station."""
-    pictures = (_pictures(folder, bundle_id).get(name) for bundle_id, folder in bundles.items())
-    return next(filter(None, pictures), None)
+    for bundle_id, folder in bundles.items():
+        with suppress(ConfigError):
+            if picture := _pictures(folder, bundle_id).get(name):
+                return picture
+    return None
 
 
 @lru_cache(maxsize=4)
-def _pictures(folder: Path, bundle_id: str) -> dict[str, bytes]:
-    with suppress(ConfigError):
-        if (bundle := Bundle(folder)).id == bundle_id:
-            return assay_named(bundle.design.assay).pictures(bundle)
-    return {}
+def _pictures(folder: Path, bundle_id: str) -> Mapping[str, bytes]:
+    bundle = Bundle(folder)
+    return assay_named(bundle.design.assay).pictures(bundle) if bundle.id == bundle_id else {}

@@ -1,7 +1,7 @@
 """A herb bundle's examples: each photo's central view as a JPEG, with what is known of it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,13 +34,33 @@ def photo_rows(examples: Arrays) -> np.ndarray:
     return np.flatnonzero(~examples.get("is_tile", np.zeros(len(examples["labels"]), bool)))
 
 
-def thumbnails(bundle: Bundle) -> dict[str, bytes]:
+@dataclass(frozen=True)
+class _StoredViews(Mapping[str, bytes]):
+    """Each is read as it is asked for, since a large catalogue's would fill a station's memory."""
+
+    bundle: Bundle
+    spans: dict[str, list[int]]  # where each starts and stops
+
+    def __getitem__(self, name: str) -> bytes:
+        return self.bundle.example_rows("jpegs", *self.spans[name]).tobytes()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.spans)
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+
+def thumbnails(bundle: Bundle) -> Mapping[str, bytes]:
     """A JPEG of each example by its name, where the bundle keeps any."""
     if bundle.has_examples:
-        examples = bundle.examples()
-        rows = photo_rows(examples)
-        jpegs = unpack(examples["jpegs"], examples["offsets"], rows)
-        return dict(zip(examples["names"][rows].tolist(), jpegs, strict=True))
+        examples = bundle.examples(unread="jpegs")
+        rows, offsets = photo_rows(examples), examples["offsets"]
+        names = examples["names"][rows].tolist()
+        if "jpegs" in examples:
+            return dict(zip(names, unpack(examples["jpegs"], offsets, rows), strict=True))
+        spans = np.c_[offsets[rows], offsets[rows + 1]].tolist()
+        return _StoredViews(bundle, dict(zip(names, spans, strict=True)))
     if attached := bundle.attachment(THUMBNAILS):
         arrays = from_npz(attached)
         jpegs = unpack(arrays["jpegs"], arrays["offsets"])

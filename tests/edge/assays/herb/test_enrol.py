@@ -13,10 +13,11 @@ from edge.assays.herb.files import HerbFiles
 from edge.assays.identity.files import Question, judge_together
 from edge.assays.identity.roster import NEGATIVE
 from edge.assays.origin import SIMULATED
-from edge.inference import SHIPPED
+from edge.inference import SHIPPED, writer
 from edge.inference.bundle import Bundle
 from edge.inference.model import load_model
 from edge.verdict import Verdict
+from edge.web.gallery import example_picture
 from tests.support.herbs import tray_photo, write_photos
 
 WITHOUT_TRAINING_LIBRARIES = """
@@ -112,3 +113,14 @@ def test_an_enrolment_shares_what_did_not_change(five_herbs, tmp_path, monkeypat
     assert all(path.samefile(first / path.name) for path in kept)
     shutil.rmtree(first)
     assert thumbnails(Bundle(second)).items() > thumbnails(Bundle(five_herbs)).items()
+
+
+def test_a_large_bundles_pictures_are_read_one_part_at_a_time(five_herbs, tmp_path, monkeypatch):
+    expected = dict(thumbnails(Bundle(five_herbs)))
+    monkeypatch.setattr(writer, "PART_BYTES", 10_000)
+    parted = writer.write_bundle(Bundle(five_herbs).contents(), tmp_path / "parted")
+    assert dict(thumbnails(parted)) == expected
+    max(parted.folder.glob("examples.part-jpegs-*")).unlink()
+    bundles, (first, *_, last) = {parted.id: parted.folder}, expected
+    assert example_picture(bundles, first) == expected[first]
+    assert example_picture(bundles, last) is None
