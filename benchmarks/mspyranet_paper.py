@@ -13,10 +13,11 @@ import torch
 from drivers.files.photos import encode_jpeg
 from edge.inference.onnx_runtime import OnnxRunner
 from training.herb.fitting import photo_graph
+from training.herb.lessons import Lessons
 from training.herb.loop import Run, train
 from training.herb.networks.base import Normalise
 from training.herb.networks.mspyranet import SIZES, mspyranet
-from training.herb.recipes import Lessons, mspyranet_stages
+from training.herb.recipes import mspyranet_phases
 
 SIDE = 224
 
@@ -27,9 +28,9 @@ def main() -> None:
     lessons = Lessons([*map(encode_jpeg, photos)], np.arange(2), np.arange(2), SIDE)
     network = mspyranet(20, SIZES["paper"], Normalise())
     sums = [part.double().sum().item() for part in network.parameters()]
-    (stage,) = mspyranet_stages(lessons, epochs=1, batch=2)
+    (phase,) = mspyranet_phases(lessons, epochs=1, batch=2)
     with TemporaryDirectory() as scratch:
-        spent = train(network, [replace(stage, steps=1)], Run(Path(scratch, "checkpoint"), {}))
+        spent = train(network, [replace(phase, steps=1)], Run(Path(scratch, "checkpoint"), {}))
     moved = np.not_equal(sums, [part.double().sum().item() for part in network.parameters()])
     print(f"{sum(part.numel() for part in network.parameters()):,} parameters")
     print(f"One step, {spent.cpu_seconds:.0f} CPU s, moved {moved.sum()} of {len(moved)} tensors")

@@ -19,7 +19,7 @@ from tests.support import toy_networks
 from tests.support.powder import NM, blends
 from tests.support.toy_assay import photos
 from training.herb.networks.base import Normalise
-from training.herb.networks.mspyranet import Size, mspyranet
+from training.herb.networks.mspyranet import Dimensions, mspyranet
 from training.leaf.classifiers import ClassifierName, RegionVote
 from training.leaf.graphs import bands_graph, texture_graph
 from training.onnx_graph import to_onnx
@@ -34,7 +34,7 @@ def networks():
     yield "convnet", toy_networks.graph_of(toy_networks.convnet), pixels
     yield "transformer", toy_networks.graph_of(toy_networks.transformer), pixels
     torch.manual_seed(0)
-    small = mspyranet(4, Size(depths=(1, 1), widths=(32, 64)), Normalise()).embedder
+    small = mspyranet(4, Dimensions(depths=(1, 1), widths=(32, 64)), Normalise()).embedder
     yield "mspyranet", simplify(to_onnx(small, pixels, dynamic_batch=False), pixels[:1]), pixels
 
 

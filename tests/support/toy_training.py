@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from training.herb.loop import Run, Stage, rank, train
+from training.herb.loop import Phase, Run, rank, train
 
 
 class Toy(nn.Module):
@@ -25,19 +25,19 @@ def draw(random):
     return inputs, (inputs[:, 0] > 0).astype(np.int64)
 
 
-def stage(steps=10, batch=draw):
+def phase(steps=10, batch=draw):
     def loss(features, logits, labels):
         return nn.functional.cross_entropy(logits, labels)
 
-    return Stage("Toy", steps, batch, loss, torch.optim.AdamW, lambda done: 0.1 * (1 - done))
+    return Phase("Toy", steps, batch, loss, torch.optim.AdamW, lambda done: 0.1 * (1 - done))
 
 
-def trained(stages, run):
+def trained(phases, run):
     network = Toy()
-    spent = train(network, stages, run)
+    spent = train(network, phases, run)
     return network.layers[1].weight.tolist(), spent
 
 
 if __name__ == "__main__":
-    weights, spent = trained([stage()], Run(Path(sys.argv[1], "checkpoint"), {}))
+    weights, spent = trained([phase()], Run(Path(sys.argv[1], "checkpoint"), {}))
     Path(sys.argv[1], f"rank-{rank()}").write_text(f"{spent.photos} {weights}")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from drivers.errors import ConfigError
+from edge.assays.days import photo_days_advice
 from edge.assays.herb.foreign.fitting import describe_foreign
 from edge.assays.identity.summary import describe
 from edge.cli.output import printable
@@ -20,6 +21,8 @@ APPLIES_TO = {
     "student": (Arch.FAST,),
     "size": (Arch.MSPYRANET,),
     "without": (Arch.MSPYRANET,),
+    "distil": (Arch.MSPYRANET,),
+    "frozen": (Arch.VGG16,),
     **dict.fromkeys(("epochs", "batch", "minutes", "checkpoint"), TUNED),
 }
 WITHOUT_OTHERS = (
@@ -46,6 +49,12 @@ def train_herb(
     without: Annotated[
         list[Branch] | None, typer.Option(help="mspyranet: a branch to leave out.")
     ] = None,
+    distil: Annotated[
+        bool, typer.Option("--distil", help="Compact mspyranet: learn from `accurate` too.")
+    ] = False,
+    frozen: Annotated[
+        bool, typer.Option("--frozen", help="vgg16: tune only the dense layers, as suits a CPU.")
+    ] = False,
     side: Annotated[int | None, typer.Option(min=32, max=640, help="View size in pixels.")] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Passes over the photos.")] = None,
     batch: Annotated[int | None, typer.Option(min=2, help="Photos a step and process.")] = None,
@@ -66,6 +75,8 @@ def train_herb(
         student=student,
         size=size,
         without=tuple(sorted(set(without or ()))),
+        distil=distil,
+        frozen=frozen,
         side=side,
         epochs=epochs,
         batch=batch,
@@ -73,9 +84,14 @@ def train_herb(
         seed=seed,
         checkpoint=checkpoint,
     )
-    for name, archs in APPLIES_TO.items():
+    applies_to = APPLIES_TO | ({"backbone": tuple(Arch)} if distil else {})  # names the teacher
+    for name, archs in applies_to.items():
         if arch not in archs and getattr(options, name) != getattr(Options(), name):
             raise ConfigError(f"--{name} does not apply to --arch {arch.value}.")
+    if distil and size is Size.PAPER:
+        raise ConfigError(
+            "--distil does not apply to --size paper, which keeps the paper's recipe."
+        )
     require_free(out)
     if checkpoint and out.resolve() in checkpoint.resolve().parents:
         raise ConfigError(f"The checkpoint must lie outside {out}, which holds only the model.")
@@ -84,13 +100,14 @@ def train_herb(
     if trained is None:
         return
     foreign = describe_foreign(trained.attachments, trained.design.labels)
-    export_bundle(trained, out, summary=lambda bundle: _summary(bundle, foreign))
+    advice = [*photo_days_advice(photos), *foreign]
+    export_bundle(trained, out, summary=lambda bundle: _summary(bundle, advice))
     if arch in TUNED and not checkpoint:
         progress.unlink()
     print(printable(f"The model is in {out}."))
 
 
-def _summary(bundle: Bundle, foreign: list[str]) -> list[str]:
+def _summary(bundle: Bundle, advice: list[str]) -> list[str]:
     head = bundle.head("onnxruntime")
     hint = [] if head.validation["many_others"] else [WITHOUT_OTHERS]
-    return describe(head, [*hint, *foreign])
+    return describe(head, [*hint, *advice])

@@ -3,9 +3,10 @@
 import os
 import pickle
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,15 @@ from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader
 
 from drivers.errors import ConfigError
-from edge.cli.progress import progress_bar
+from edge.progress import progress_bar
 
 SAVE_EVERY_S = 180
 MAX_GRADIENT_NORM = 10.0
 
 
 @dataclass(frozen=True)
-class Stage:
-    """One optimiser's run. `rate` maps the share of the stage that is done to a learning rate."""
+class Phase:
+    """One optimiser's run. `rate` maps the share of the phase that is done to a learning rate."""
 
     name: str
     steps: int
@@ -31,7 +32,7 @@ class Stage:
     loss: Callable[..., Tensor]  # features, logits, then targets
     optimiser: Callable[[list[nn.Parameter]], torch.optim.Optimizer]
     rate: Callable[[float], float]
-    prepare: Callable[[], object] = lambda: None  # slow work that a finished stage can skip
+    prepare: Callable[[], object] = lambda: None  # slow work that a finished phase can skip
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,12 @@ class Run:
     checkpoint: Path
     job: Mapping[str, Any]  # what is trained on what: a checkpoint resumes only the same job
     seed: int = 0
-    minutes: float | None = None  # shared equally by the stages, whose schedules shrink to fit
+    minutes: float | None = None  # shared equally by the phases, whose schedules shrink to fit
 
 
 @dataclass
 class Spent:
-    stage: int = 0
+    stage: int = 0  # the phase that is under way; checkpoints store these names
     stage_steps: int = 0
     stage_seconds: float = 0
     steps: int = 0
@@ -70,20 +71,35 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
 
 
-def train(network: nn.Module, stages: Sequence[Stage], run: Run) -> Spent:
+@torch.no_grad()
+def outputs_of(
+    network: nn.Module, inputs: Iterable[np.ndarray], count: int, title: str
+) -> np.ndarray:
+    """A row for each input, from the network as it is deployed."""
+    device, inputs, rows = training_device(), iter(inputs), list[Tensor]()
+    network.to(device).eval()
+    with progress_bar(title, count, hidden=rank() > 0) as show, mixed_precision(device):
+        while batch := list(islice(inputs, 8)):
+            rows.extend(network(torch.from_numpy(np.stack(batch)).to(device)).float().cpu())
+            show(len(rows))
+    network.to("cpu")
+    return torch.stack(rows).numpy()
+
+
+def train(network: nn.Module, phases: Sequence[Phase], run: Run) -> Spent:
     """Trains in place, from the checkpoint if there is one, and leaves the network on the CPU."""
     device = training_device()
     network.to(device, memory_format=torch.channels_last).train()
     spent, optimiser_state = _resume(network, run)
     with _across_processes(network, device) as shared:
-        for stage in stages[spent.stage :]:
-            stage.prepare()
-            optimiser = stage.optimiser([p for p in network.parameters() if p.requires_grad])
+        for phase in phases[spent.stage :]:
+            phase.prepare()
+            optimiser = phase.optimiser([p for p in network.parameters() if p.requires_grad])
             if optimiser_state:
                 optimiser.load_state_dict(optimiser_state)
-            budget_s = run.minutes * 60 / len(stages) if run.minutes else float("inf")
+            budget_s = run.minutes * 60 / len(phases) if run.minutes else float("inf")
             saved_at = spent.seconds
-            for _ in _steps(shared, stage, optimiser, spent, run.seed, budget_s):
+            for _ in _steps(shared, phase, optimiser, spent, run.seed, budget_s):
                 if spent.seconds - saved_at >= SAVE_EVERY_S:
                     _save(network, optimiser.state_dict(), spent, run)
                     saved_at = spent.seconds
@@ -98,17 +114,17 @@ def train(network: nn.Module, stages: Sequence[Stage], run: Run) -> Spent:
 class _Batches:
     """Each batch follows from the seed and its place alone, so a resumed run draws the same."""
 
-    stage: Stage
+    phase: Phase
     key: tuple[int, ...]
 
     def __getitem__(self, step: int) -> tuple[int, tuple[np.ndarray, ...]]:
         random = np.random.default_rng([*self.key, step])
-        return int(random.integers(2**31)), self.stage.batch(random)
+        return int(random.integers(2**31)), self.phase.batch(random)
 
 
 def _steps(
     network: nn.Module,
-    stage: Stage,
+    phase: Phase,
     optimiser: torch.optim.Optimizer,
     spent: Spent,
     seed: int,
@@ -118,22 +134,22 @@ def _steps(
     on_gpu = device.type == "cuda"
     scaler = torch.amp.GradScaler(enabled=on_gpu)
     batches = DataLoader(
-        _Batches(stage, (seed, rank(), spent.stage)),
+        _Batches(phase, (seed, rank(), spent.stage)),
         batch_size=None,
-        sampler=range(spent.stage_steps, stage.steps),
+        sampler=range(spent.stage_steps, phase.steps),
         num_workers=min(8, os.cpu_count() or 1) if on_gpu else 0,
         multiprocessing_context="fork" if on_gpu else None,
     )
     clock, cpu_clock = time.monotonic(), time.process_time()
-    with progress_bar(stage.name, 1, hidden=rank() > 0) as bar:
+    with progress_bar(phase.name, 1, hidden=rank() > 0) as bar:
         for dropout_seed, batch in batches:
-            done = max(spent.stage_steps / stage.steps, spent.stage_seconds / budget_s)
+            done = max(spent.stage_steps / phase.steps, spent.stage_seconds / budget_s)
             if done >= 1:
                 return
             torch.manual_seed(dropout_seed)
             for group in optimiser.param_groups:
-                group["lr"] = stage.rate(done)
-            loss = _step(network, stage, optimiser, scaler, [part.to(device) for part in batch])
+                group["lr"] = phase.rate(done)
+            loss = _step(network, phase, optimiser, scaler, [part.to(device) for part in batch])
             seconds = _agreed(time.monotonic() - clock, device)
             spent.cpu_seconds += time.process_time() - cpu_clock
             clock, cpu_clock = time.monotonic(), time.process_time()
@@ -148,7 +164,7 @@ def _steps(
 
 def _step(
     network: nn.Module,
-    stage: Stage,
+    phase: Phase,
     optimiser: torch.optim.Optimizer,
     scaler: torch.amp.GradScaler,
     batch: Sequence[Tensor],
@@ -156,7 +172,7 @@ def _step(
     pixels, *targets = batch
     with mixed_precision(pixels.device):
         features, logits = network(pixels)
-    loss = stage.loss(features.float(), logits.float(), *targets)
+    loss = phase.loss(features.float(), logits.float(), *targets)
     optimiser.zero_grad()
     scaler.scale(loss).backward()
     scaler.unscale_(optimiser)
@@ -205,13 +221,21 @@ def _resume(network: nn.Module, run: Run) -> tuple[Spent, dict[str, Any] | None]
     if not run.checkpoint.exists():
         return Spent(), None
     saved = _load(run.checkpoint)
-    changed = [name for name, value in run.job.items() if saved["job"].get(name) != value]
+    changed = [
+        name for name in {**run.job, **saved["job"]} if saved["job"].get(name) != run.job.get(name)
+    ]
     if changed:
         raise ConfigError(
             f"{run.checkpoint} was trained with other {', '.join(changed)}. "
             "Restore them to resume, or delete it to start again"
         )
-    network.load_state_dict(saved["network"])
+    try:
+        network.load_state_dict(saved["network"])
+    except RuntimeError as error:
+        raise ConfigError(
+            f"{run.checkpoint} holds a network of another shape, from another version. "
+            "Delete it to start again"
+        ) from error
     return Spent(**saved["spent"]), saved["optimiser"]
 
 

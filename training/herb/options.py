@@ -31,6 +31,8 @@ class Options:
     student: str | None = None
     size: Size = Size.COMPACT
     without: tuple[Branch, ...] = ()
+    distil: bool = False
+    frozen: bool = False
     side: int | None = None
     epochs: int | None = None
     batch: int | None = None
@@ -41,4 +43,4 @@ class Options:
     @property
     def view_side(self) -> int:
         compact = self.arch is Arch.MSPYRANET and self.size is Size.COMPACT
-        return self.side or (128 if compact else 224)
+        return self.side or (96 if compact else 224)

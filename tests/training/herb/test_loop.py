@@ -3,9 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from torch.nn import Linear
 
 from drivers.errors import ConfigError
-from tests.support.toy_training import draw, stage, trained
+from tests.support.toy_training import draw, phase, trained
 from training.herb import loop
 from training.herb.loop import Run
 
@@ -14,7 +15,7 @@ pytestmark = pytest.mark.extra
 
 def test_the_seed_fixes_the_result(tmp_path):
     first, again, other = (
-        trained([stage()], Run(tmp_path / name, {}, seed))[0]
+        trained([phase()], Run(tmp_path / name, {}, seed))[0]
         for name, seed in (("a", 1), ("b", 1), ("c", 2))
     )
     assert first == again != other
@@ -29,25 +30,29 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return draw(random)
 
-    stages, run = [stage(batch=interrupted_once)] * 2, Run(tmp_path / "resumed", {})
+    phases, run = [phase(batch=interrupted_once)] * 2, Run(tmp_path / "resumed", {})
     with pytest.raises(KeyboardInterrupt):
-        trained(stages, run)
-    assert trained(stages, run)[0] == trained([stage()] * 2, Run(tmp_path / "whole", {}))[0]
+        trained(phases, run)
+    assert trained(phases, run)[0] == trained([phase()] * 2, Run(tmp_path / "whole", {}))[0]
     assert next(drawn) == 21
 
 
 def test_a_time_budget_ends_a_long_schedule(tmp_path):
-    _, spent = trained([stage(10**9)], Run(tmp_path / "checkpoint", {}, minutes=0.002))
+    _, spent = trained([phase(10**9)], Run(tmp_path / "checkpoint", {}, minutes=0.002))
     assert spent.seconds >= 0.12
 
 
 def test_a_checkpoint_resumes_only_its_own_job(tmp_path):
-    trained([stage(1)], Run(tmp_path / "checkpoint", {"photos": "these"}))
+    trained([phase(1)], Run(tmp_path / "checkpoint", {"photos": "these"}))
     with pytest.raises(ConfigError, match="other photos"):
-        trained([stage(1)], Run(tmp_path / "checkpoint", {"photos": "those"}))
+        trained([phase(1)], Run(tmp_path / "checkpoint", {"photos": "those"}))
+    with pytest.raises(ConfigError, match="other photos"):
+        trained([phase(1)], Run(tmp_path / "checkpoint", {}))
+    with pytest.raises(ConfigError, match="another shape"):
+        loop.train(Linear(4, 3), [phase(1)], Run(tmp_path / "checkpoint", {"photos": "these"}))
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(ConfigError, match="not a checkpoint"):
-        trained([stage(1)], Run(tmp_path / "notes.txt", {}))
+        trained([phase(1)], Run(tmp_path / "notes.txt", {}))
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
@@ -57,6 +62,6 @@ def test_torchrun_trains_one_network_on_both_processes_batches(tmp_path, pytestc
     script = ["-m", "tests.support.toy_training", tmp_path]
     subprocess.run([*torchrun, *loopback, *script], cwd=pytestconfig.rootpath, check=True)
     first, second = ((tmp_path / f"rank-{rank}").read_text() for rank in range(2))
-    alone, _ = trained([stage()], Run(tmp_path / "alone", {}))
+    alone, _ = trained([phase()], Run(tmp_path / "alone", {}))
     assert first == second != f"160 {alone}"
     assert first.startswith("160 ")

@@ -14,7 +14,7 @@ from edge.inference.model import load_model
 from tests.support.herbs import FIVE, tray_photo, write_folders, write_photos
 from training.herb.cli import train_herb
 from training.herb.networks import vgg
-from training.herb.options import Arch, Branch
+from training.herb.options import Arch, Branch, Size
 
 pytestmark = pytest.mark.extra
 
@@ -47,8 +47,19 @@ def test_a_users_folder_becomes_a_bundle_with_advice(photos, tiny, tmp_path, cap
     assert enrol("茯苓", more, out, tmp_path / "grown").can_pass
 
 
-@pytest.mark.parametrize("arch", [Arch.FAST, Arch.MSPYRANET, Arch.VGG16])
-def test_every_architecture_is_served_alike(arch, photos, tiny, student, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("arch", "flags"),
+    [
+        (Arch.FAST, {}),
+        (Arch.MSPYRANET, {}),
+        (Arch.MSPYRANET, {"distil": True}),
+        (Arch.VGG16, {}),
+        (Arch.VGG16, {"frozen": True}),
+    ],
+)
+def test_every_architecture_is_served_alike(
+    arch, flags, photos, tiny, student, tmp_path, monkeypatch
+):
     narrow = [32, 32, "M", 32, 32, "M", 64, "M", 64, "M", 64, "M"]
     monkeypatch.setattr(vgg, "timm_network", lambda name: timm.models.VGG(narrow, mlp_ratio=0.01))
     options = {
@@ -56,7 +67,8 @@ def test_every_architecture_is_served_alike(arch, photos, tiny, student, tmp_pat
         Arch.MSPYRANET: {"without": [Branch.DILATED]},
         Arch.VGG16: {},
     }
-    train_herb(photos, tmp_path / "model", arch, side=32, epochs=2, batch=15, **options[arch])
+    chosen = options[arch] | flags | ({"backbone": tiny} if "distil" in flags else {})
+    train_herb(photos, tmp_path / "model", arch, side=32, epochs=2, batch=15, **chosen)
     design = Bundle(tmp_path / "model").design
     assert (design.arch, design.labels) == (arch.value, FIVE)
     assert design.training["steps"] == (12 if arch is Arch.VGG16 else 6)
@@ -72,6 +84,9 @@ def test_mistakes_are_named_before_any_training(photos, tiny, tmp_path):
         (lone, {}, "--negatives"),
         (photos, {"negatives": tmp_path / "gone"}, "no photos in"),
         (photos, {"arch": Arch.FAST, "student": tiny}, "convolutional"),
+        (photos, {"arch": Arch.VGG16, "distil": True}, "--distil does not apply"),
+        (photos, {"arch": Arch.MSPYRANET, "size": Size.PAPER, "distil": True}, "--size paper"),
+        (photos, {"arch": Arch.MSPYRANET, "backbone": tiny}, "--backbone does not apply"),
         (photos, {"epochs": 3}, "--epochs does not apply"),
         (photos, {"backbone": f"local-dir:{tmp_path}/gone"}, "Cannot load the backbone"),
     ]

@@ -15,14 +15,14 @@ KERNEL_AND_DILATION = {"1x1": (1, 1), "3x3": (3, 1), "dilated": (3, 2)}
 
 
 @dataclass(frozen=True)
-class Size:
+class Dimensions:
     depths: tuple[int, ...]
     widths: tuple[int, ...]
 
 
 SIZES = {
-    "paper": Size((3, 3, 27, 3), (128, 256, 512, 1024)),
-    "compact": Size((1, 1, 2, 1), (32, 64, 96, 192)),
+    "paper": Dimensions((3, 3, 27, 3), (128, 256, 512, 1024)),
+    "compact": Dimensions((1, 1, 2), (24, 48, 96)),
 }
 
 
@@ -56,12 +56,15 @@ class FACNBlock(nn.Module):
 
 def mspyranet(
     classes: int,
-    size: Size,
+    size: Dimensions,
     normalise: Normalise,
     branches: Sequence[str] = (*KERNEL_AND_DILATION,),
 ) -> Classifier:
     width = size.widths[0]
-    layers = [normalise, nn.Conv2d(3, width, 4, stride=4), LayerNorm2d(width)]
+    stem = nn.Conv2d(3, width, 4, stride=4)
+    # With a bias near zero, the norm after it would make a pale brown and a dark one the same.
+    nn.init.normal_(stem.get_parameter("bias"))
+    layers = [normalise, stem, LayerNorm2d(width)]
     for stage, (depth, wider) in enumerate(zip(size.depths, size.widths, strict=True)):
         if stage:
             layers += [LayerNorm2d(width), nn.Conv2d(width, wider, 2, stride=2)]

@@ -1,5 +1,6 @@
 """VGG16 as in "Chinese Herbal Medicine Image Recognition and Retrieval by CNN"."""
 
+import torch
 from torch import nn
 
 from training.herb.networks.base import Classifier, Normalise, timm_network
@@ -9,19 +10,30 @@ CONV3_1 = 10  # its place among the layers; everything before it stays frozen
 POOLED_SIDE = 7
 
 
-def vgg16(classes: int, side: int, backbone: str) -> Classifier:
-    """The features are the second fully connected layer's, unnormalised."""
+def vgg16(classes: int, side: int, backbone: str) -> tuple[nn.Module, Classifier]:
+    """The convolutions, and the dense layers, whose features are the second one's."""
     source = timm_network(backbone)
     source.features[:CONV3_1].requires_grad_(False)
-    layers = [Normalise(), source.features]
-    if side // 32 != POOLED_SIDE:
-        layers.append(nn.Upsample(POOLED_SIDE, mode="bilinear"))
-    layers += [nn.Flatten(), _as_linear(source.pre_logits.fc1), nn.ReLU(), nn.Dropout(0.5)]
-    layers += [_as_linear(source.pre_logits.fc2), nn.ReLU()]
-    network = Classifier(nn.Sequential(*layers), source.pre_logits.fc2.out_channels, classes)
-    nn.init.normal_(network.logits.weight, std=0.01)
-    nn.init.zeros_(network.logits.bias)
-    return network
+    layers, first = [Normalise(), source.features], _as_linear(source.pre_logits.fc1)
+    resize = nn.Upsample(POOLED_SIDE, mode="bilinear")
+    if side // 32 > POOLED_SIDE:
+        layers.append(resize)
+    elif side // 32 < POOLED_SIDE:
+        _absorb(first, resize, side // 32)
+    dense = [first, nn.ReLU(), nn.Dropout(0.5), _as_linear(source.pre_logits.fc2), nn.ReLU()]
+    top = Classifier(nn.Sequential(*dense), source.pre_logits.fc2.out_channels, classes)
+    nn.init.normal_(top.logits.weight, std=0.01)
+    nn.init.zeros_(top.logits.bias)
+    return nn.Sequential(*layers, nn.Flatten()), top
+
+
+@torch.no_grad()
+def _absorb(linear: nn.Linear, enlarge: nn.Module, side: int) -> None:
+    """Makes the layer take small maps as it would take them enlarged, with fewer weights."""
+    spread = enlarge(torch.eye(side * side).view(-1, 1, side, side)).flatten(1)
+    weights = linear.weight.view(linear.out_features, -1, POOLED_SIDE**2) @ spread.T
+    linear.weight = nn.Parameter(weights.flatten(1))
+    linear.in_features = linear.weight.shape[1]
 
 
 def _as_linear(convolution: nn.Conv2d) -> nn.Linear:
