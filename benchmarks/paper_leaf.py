@@ -1,6 +1,6 @@
 """The leaf paper's texture method beside its published figure: `python -m benchmarks.paper_leaf`.
 
-Needs HERBSCREEN_DATA. About 3 minutes. Give a folder to keep the altered photos and the models.
+Needs HERBSCREEN_DATA. About 2 minutes. Give a folder to keep the altered photos and the models.
 """
 
 import sys
@@ -117,7 +117,7 @@ def steps(train: Arrays, test: Arrays, untouched: Arrays) -> None:
             f"  {title}\n    train, {FOLDS} folds by leaf: {cross_validate(train, learner).right}"
         )
         for name, leaves in (("replaced", test), ("left in", untouched)):
-            counts = [named_rightly(vote, leaves).count for vote in votes]
+            counts = [int(named_rightly(vote, leaves).count) for vote in votes]
             mean = np.mean(counts) / len(leaves["labels"])
             print(f"    test, background {name}: {mean:.1%}; by seed {counts}", flush=True)
     for name, title in TITLES.items():

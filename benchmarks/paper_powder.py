@@ -1,6 +1,6 @@
 """The powder paper's networks beside its published figures: `python -m benchmarks.paper_powder`.
 
-Needs HERBSCREEN_DATA. About 4 minutes with spectra in 64 bins, as `--arch cnn-compact` has them.
+Needs HERBSCREEN_DATA. About 2 minutes with spectra in 64 bins, as `--arch cnn-compact` has them.
 `--bins 1024` gives the paper's full width, `--arch cnn`, at about 3 minutes a seed.
 """
 
@@ -9,10 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 import typer
+from sklearn.linear_model import RidgeCV
 
 from benchmarks.accuracy_powder import read
 from benchmarks.accuracy_powder_simulated import papers_design
 from training.powder.architectures import ARCHITECTURES
+from training.powder.cnn import Network
 from training.powder.graph import Fitted
 from training.powder.samples import Samples
 from training.powder.scores import accuracy
@@ -27,6 +29,7 @@ PAPER = {  # R2, and MSE on a scale of 0 to 1
     "pls": (0.873, 0.017),
 }
 BRANCHES = ("cnn-raw", "cnn-d1", "cnn-d2")
+NETWORKS = ("cnn", *BRANCHES)
 BANDS, TRAINING_LOTS, TEST_LOTS = 512, range(32), range(32, 40)
 BETWEEN_PCT = (10, 30, 50, 70, 90)
 
@@ -76,14 +79,25 @@ def show(name: str, fitted: Iterator[Fitted], tests: dict[str, Samples]) -> np.n
     return rmsep[:, 0]
 
 
+def by_ridge(name: str, training: Samples, test: Samples, bins: int) -> float:
+    """A linear model of a network's inputs, which shows what they hold without any schedule."""
+    network = Network(training, ARCHITECTURES[name].settings["derivatives"], bins)
+    filters = np.hstack([np.asarray(branch.filter) for branch in network.branches]).astype(float)
+    ridge = RidgeCV(np.logspace(-4, 4, 17)).fit(training.spectra @ filters, training.truth)
+    return accuracy(test.truth, ridge.predict(test.spectra @ filters))["rmsep"]
+
+
 def main(bins: int = 64, seeds: int = 5, baselines: bool = True) -> None:
-    names = [*PAPER, "auto"] if baselines else ["cnn", *BRANCHES]
+    names = [*PAPER, "auto"] if baselines else NETWORKS
     for title, training, tests in sets():
         print(f"{title}; networks on at most {bins} bins")
         errors = {name: show(name, fits(name, training, bins, seeds), tests) for name in names}
         best = min(BRANCHES, key=lambda name: errors[name].mean())
         gap = errors["cnn"].mean() - errors[best].mean()
         print(f"  RMSEP of three branches less that of the best one, {best}: {gap:+.2f}")
+        test = next(iter(tests.values()))
+        linear = (f"{each} {by_ridge(each, training, test, bins):.2f}" for each in NETWORKS)
+        print(f"  RMSEP of ridge regression on the inputs of {', '.join(linear)}")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ KERNEL = 5
 LEAST_BANDS = 16
 MOST_BANDS = 1024  # 25 million weights; finer spectra are binned down to it
 LEAST_SPREAD = 0.01  # of a branch's whole input, so that a constant band is not blown up
+RAW_GAIN = 0.25  # beside derivatives, since most of what varies in a raw spectrum is its baseline
 BATCH = 16
 EPOCHS, LEAST_STEPS, MOST_STEPS = 25, 300, 1200
 LEARNING_RATE = 2e-3
@@ -29,11 +30,11 @@ LAST_LAYER_PENALTY = 1e-5  # of its inputs' summed squares
 
 
 class DerivativeBranch(nn.Module):
-    def __init__(self, matrix: np.ndarray, centred: np.ndarray) -> None:
+    def __init__(self, matrix: np.ndarray, centred: np.ndarray, gain: float) -> None:
         super().__init__()
         filtered = centred @ matrix
         spread = np.maximum(filtered.std(axis=0), LEAST_SPREAD * filtered.std() + 1e-30)
-        self.register_buffer("filter", torch.tensor(matrix / spread, dtype=torch.float32))
+        self.register_buffer("filter", torch.tensor(gain * matrix / spread).float())
         self.layers = nn.Sequential(
             nn.Conv1d(1, 32, KERNEL), nn.ReLU(), nn.Conv1d(32, 64, KERNEL), nn.ReLU(), nn.Flatten()
         )
@@ -51,8 +52,10 @@ class Network(nn.Module):
         self.register_buffer("centre", torch.tensor(centre))
         self.level, self.scale = float(samples.truth.mean()), float(samples.truth.std() + 1e-6)
         matrices = [_filter(samples.wavelength_nm, order, most_bands) for order in derivatives]
+        gains = [RAW_GAIN if order == 0 and any(derivatives) else 1 for order in derivatives]
         self.branches = nn.ModuleList(
-            DerivativeBranch(each, samples.spectra - centre) for each in matrices
+            DerivativeBranch(matrix, samples.spectra - centre, gain)
+            for matrix, gain in zip(matrices, gains, strict=True)
         )
         width = sum(64 * (each.shape[1] - 2 * (KERNEL - 1)) for each in matrices)
         self.hidden = nn.Sequential(
