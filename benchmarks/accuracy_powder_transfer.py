@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.accuracy_powder import judged, show, spectra_file
 from drivers.files.tables import read_table
 from edge.assays.powder.assay import PowderAssay
-from edge.cli.transfer import transfer
+from edge.cli.models.transfer import transfer
 from edge.inference.model import load_model
 from tests.support.powder import assay_of, write_table
 from training.powder.architectures import ARCHITECTURES

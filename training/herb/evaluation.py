@@ -12,9 +12,9 @@ from edge.assays.herb.examples import encode_whole_view, thumbnails
 from edge.assays.identity.photos import Photo
 from edge.assays.identity.retrieval import Index
 from edge.assays.identity.roster import NEGATIVE
-from edge.cli.output import printable
-from edge.cli.progress import note, progress_bar
+from edge.cli.output import note, printable
 from edge.inference.model import Model
+from edge.progress import progress_bar
 from edge.result import Finding, Look
 from training.evaluate import Request
 from training.identity_report import identity_report, with_caveats

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from drivers.errors import ConfigError, UnreadableError
-from edge.cli.inspect import inspect
+from edge.cli.models.inspect import inspect
 from edge.measure.cubes import reduce_cube
 from tests.support.cubes import counts, write_capture, write_cube
 from tests.support.spectra import by_row, text_of

@@ -6,7 +6,7 @@ from PIL import Image
 
 from drivers.errors import ConfigError
 from drivers.sim.trays import PowderTray
-from edge.cli.quantify import quantify
+from edge.cli.models.quantify import quantify
 from tests.support.bench import small_bench
 from tests.support.powder import DEMO, spectrum_of, write_references, write_scan, write_table
 from tests.support.system import json_lines

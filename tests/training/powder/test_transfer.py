@@ -7,7 +7,7 @@ import pytest
 from drivers.errors import ConfigError
 from drivers.sim.trays import TILE_REFLECTANCE, Dark, PowderTray, WhiteTile
 from edge.assays.powder.reading.files import judge_file
-from edge.cli.transfer import transfer
+from edge.cli.models.transfer import transfer
 from export.pipeline import export_again
 from tests.support.bench import grid_of, scan_reference, small_bench
 from tests.support.powder import NM, assay_of, blends, write_scan, write_table
@@ -93,7 +93,7 @@ def test_it_moves_again_into_another_quantity_and_survives_export(moved, tmp_pat
 def test_it_needs_none_of_the_training_libraries(pls, tmp_path):
     script = (
         "import sys, pathlib; sys.modules.update(torch=None, sklearn=None, onnx=None); "
-        "from edge.cli.transfer import transfer; transfer(*map(pathlib.Path, sys.argv[1:]))"
+        "from edge.cli.models.transfer import transfer; transfer(*map(pathlib.Path, sys.argv[1:]))"
     )
     paths = write_standards(tmp_path), pls, tmp_path / "model"
     subprocess.run([sys.executable, "-c", script, *paths], check=True, capture_output=True)

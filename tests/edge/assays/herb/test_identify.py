@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 from drivers.errors import ConfigError
 from drivers.files.photos import encode_jpeg, read_photo
 from edge.assays.identity.files import judge_together
-from edge.cli.identify import identify
 from edge.cli.main import app
+from edge.cli.models.identify import identify
 from edge.inference import SHIPPED
 from edge.reasons.identity import IDENTITY_CONFIRMED, UNKNOWN_MATERIAL
 from edge.reasons.lot import ANOTHER_LOOK

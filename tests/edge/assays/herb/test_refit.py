@@ -7,7 +7,7 @@ import pytest
 from drivers.errors import ConfigError
 from edge.assays.herb.assay import HerbAssay
 from edge.assays.herb.enrol import enrol
-from edge.cli.refit import refit
+from edge.cli.models.refit import refit
 from edge.inference import SHIPPED
 from edge.inference.bundle import Bundle
 from edge.inference.model import load_model

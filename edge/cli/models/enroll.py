@@ -7,7 +7,7 @@ import typer
 
 from edge.assays.identity.folders import skipped_note
 from edge.assays.parts import assay_part
-from edge.cli.identify import ReadingsOption
+from edge.cli.models.identify import ReadingsOption
 from edge.cli.output import note, printable
 from edge.inference.bundle import Bundle
 

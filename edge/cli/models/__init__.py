@@ -1,0 +1,1 @@
+"""Commands that judge files and change models, with no station."""

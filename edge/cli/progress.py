@@ -1,6 +1,0 @@
-"""Progress and notes on standard error."""
-
-from edge.cli.output import note
-from edge.progress import progress_bar
-
-__all__ = ["note", "progress_bar"]
