@@ -37,7 +37,7 @@ FOLDER_PHOTOS = (10, 30)
 FOLDERS = 20
 
 
-class TrainingSet:
+class HerbExamples:
     def __init__(self, model: Model) -> None:
         self.ids = np.array(model.design.labels)
         self.roster = Roster.of(model.bundle.examples())
@@ -61,7 +61,7 @@ class TrainingSet:
 class Refits:
     """Identity alone, without the checks for foreign matter and bags."""
 
-    def __init__(self, examples: TrainingSet, test: np.ndarray, truth: np.ndarray) -> None:
+    def __init__(self, examples: HerbExamples, test: np.ndarray, truth: np.ndarray) -> None:
         self.examples, self.test, self.truth = examples, test, truth
         own = [np.flatnonzero(truth == herb) for herb in truth]
         self.sacks = np.array(
@@ -123,7 +123,7 @@ def portions(assay: HerbAssay, folder: Path) -> tuple[list[Portion], np.ndarray]
 
 def main(folder: Path, refit: bool) -> None:
     data, model = Path(os.environ["HERBSCREEN_DATA"], "herbs"), load_model(folder)
-    examples = TrainingSet(model) if model.bundle.has_examples else None
+    examples = HerbExamples(model) if model.bundle.has_examples else None
     if examples:
         model.head = examples.fit(np.arange(len(examples.features)))[0]
     assay, left_out = HerbAssay(model), model.head.validation

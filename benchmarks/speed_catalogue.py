@@ -21,7 +21,7 @@ HERBS = (30, 100, 300)
 VERDICTS, VERDICTS_WITH_NETWORK = 600, 20
 
 
-class Catalogue:
+class MadeUpCatalogue:
     def __init__(self, herbs: int) -> None:
         self.random = np.random.default_rng(0)
         families = self.random.normal(size=(FAMILIES, WIDTH))
@@ -58,7 +58,7 @@ class Catalogue:
 
 
 def measure(herbs: int, network: Callable[[], object] | None) -> dict[str, float]:
-    catalogue = Catalogue(herbs)
+    catalogue = MadeUpCatalogue(herbs)
     figures, labels = catalogue.fit(), catalogue.random.integers(herbs, size=VERDICTS)
     new = catalogue.photos(labels)
     figures["New photos named rightly"] = np.mean(catalogue.identity.match(new).best == labels)

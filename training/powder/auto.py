@@ -37,7 +37,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Member:
+class Voter:
     window: Window
     length: float | None
     noise: float
@@ -116,7 +116,7 @@ def _learned_term(graph: GraphBuilder, learner: Learner, share: float, samples: 
 
 def _held_out_errors(
     samples: Samples, preprocessings: list[Preprocessing], blocks: list[np.ndarray]
-) -> Iterator[tuple[Member, np.ndarray]]:
+) -> Iterator[tuple[Voter, np.ndarray]]:
     for preprocessing in preprocessings:
         features = preprocessing.apply(samples.wavelength_nm, samples.spectra)
         features -= features.mean(axis=0)
@@ -128,17 +128,17 @@ def _held_out_errors(
             for length in LENGTHS:
                 kernel = gram if length is None else process.matern(distances, length)
                 for noise, errors in process.held_out_errors(kernel, samples.truth, blocks).items():
-                    yield Member(Window(preprocessing, span), length, noise), errors
+                    yield Voter(Window(preprocessing, span), length, noise), errors
 
 
-def _seats(errors: dict[Member, np.ndarray]) -> Counter[Member]:
+def _seats(errors: dict[Voter, np.ndarray]) -> Counter[Voter]:
     """A few members whose plain mean predicts as the weighted mean of all does (herding)."""
     members, table = list(errors), np.array(list(errors.values()))
     squared = np.mean(table**2, axis=1) + 1e-30
     say = (squared.min() / squared) ** SHARPNESS
     dissent = table - say @ table / say.sum()
     alone, together = np.sum(dissent**2, axis=1), np.zeros(table.shape[1])
-    seats: Counter[Member] = Counter()
+    seats: Counter[Voter] = Counter()
     for _ in range(SEATS):
         pick = np.argmin(alone + 2 * dissent @ together)
         together += dissent[pick]
@@ -147,7 +147,7 @@ def _seats(errors: dict[Member, np.ndarray]) -> Counter[Member]:
 
 
 def _terms(
-    graph: GraphBuilder, window: Window, shares: dict[Member, float], samples: Samples
+    graph: GraphBuilder, window: Window, shares: dict[Voter, float], samples: Samples
 ) -> Iterator[str]:
     """Each member's share of the estimate. Those of one window share its projection."""
     view = window.preprocessing.view

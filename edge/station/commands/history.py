@@ -17,7 +17,7 @@ from edge.station.station import Station
 BATCH = 1000
 
 
-class Page(Search):
+class Paging(Search):
     before: Seq | None = Field(default=None, description="A `seq`; only earlier results come.")
     limit: int = Field(default=50, ge=1, le=BATCH)
 
@@ -30,7 +30,7 @@ class Page(Search):
         return station.records.history.search(spelt, self.limit, self.before, suppliers)
 
 
-class FindResults(Query[list[Result]], Page):
+class FindResults(Query[list[Result]], Paging):
     """Search the stored results, newest first."""
 
     name = "results"
@@ -39,7 +39,7 @@ class FindResults(Query[list[Result]], Page):
         return [found.result for found in self.rows(station)]
 
 
-class FindTrays(Query[list[Found]], Page):
+class FindTrays(Query[list[Found]], Paging):
     """Results with how each was booked."""
 
     name, interfaces = "find trays", ()
