@@ -1,5 +1,6 @@
 """The `cpu` and `cuda` back ends."""
 
+import ctypes
 import os
 import platform
 from collections.abc import Iterator
@@ -66,7 +67,8 @@ class OnnxRunner:
 @contextmanager
 def _as_file(graph: bytes) -> Iterator[str]:
     """A session keeps bytes that it is given for as long as it lives, but not a file's."""
-    with os.fdopen(os.memfd_create("graph"), "wb") as file:
+    in_memory = ctypes.CDLL(None).memfd_create(b"graph", 0)  # conda's Python lacks os.memfd_create
+    with os.fdopen(in_memory, "wb") as file:
         file.write(graph)
         file.flush()
         yield f"/proc/self/fd/{file.fileno()}"
