@@ -32,7 +32,7 @@ class Phase:
     loss: Callable[..., Tensor]  # features, logits, then targets
     optimiser: Callable[[list[nn.Parameter]], torch.optim.Optimizer]
     rate: Callable[[float], float]
-    prepare: Callable[[], object] = lambda: None  # slow work that a finished phase can skip
+    prepare: Callable[[], object] | None = None  # slow work that a finished phase can skip
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,8 @@ def train(network: nn.Module, phases: Sequence[Phase], run: Run) -> Spent:
     spent, optimiser_state = _resume(network, run)
     with _across_processes(network, device) as shared:
         for phase in phases[spent.stage :]:
-            phase.prepare()
+            if phase.prepare:
+                phase.prepare()
             optimiser = phase.optimiser([p for p in network.parameters() if p.requires_grad])
             if optimiser_state:
                 optimiser.load_state_dict(optimiser_state)

@@ -36,7 +36,7 @@ class Muon(torch.optim.Adam):
         self.decay = decay
 
     @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self) -> None:
         group = self.param_groups[1]
         for weights in group["params"]:
             state = self.state[weights]

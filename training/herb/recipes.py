@@ -82,7 +82,7 @@ def compact_phases(
         Phase,
         loss=_compact_loss,
         optimiser=partial(Muon, decay=0.1),
-        prepare=wanted or (lambda: None),
+        prepare=wanted,
     )
     return [
         phase(
@@ -147,7 +147,7 @@ def vgg16_phases(
         Phase,
         steps=steps,
         optimiser=partial(torch.optim.SGD, momentum=0.9, weight_decay=5e-4, fused=True),
-        prepare=frozen or (lambda: None),
+        prepare=frozen,
     )
     return [
         phase(
