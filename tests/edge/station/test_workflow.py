@@ -16,7 +16,7 @@ def forget_doubts(controls, *arguments, record=Controls.record):
 # Each puts back a way in which bad goods once passed.
 FAULTS = {
     "a retest is published as its own verdict": {
-        "edge.station.screening.tray.as_published": lambda result, _: result
+        "edge.station.screening.tray.as_published": lambda result, *_: result
     },
     "a lot in other capitals is another lot": {
         f"edge.records.{module}.key_of": str for module in ("trays", "results")
