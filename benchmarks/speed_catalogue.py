@@ -10,6 +10,7 @@ import tracemalloc
 from collections.abc import Callable
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from edge.assays.identity.fit import fit_identity
 from edge.assays.identity.head import Identity, unit
@@ -76,6 +77,7 @@ def network_of(folder: str) -> Callable[[], object]:
 
 
 if __name__ == "__main__":
+    threadpool_limits(1, "blas")  # as the station does
     run = network_of(sys.argv[1]) if sys.argv[1:] else None
     columns = [measure(herbs, run) for herbs in HERBS]
     print(f"{'Herbs':<28}", *(f"{herbs:>8}" for herbs in HERBS), "   times")

@@ -38,7 +38,7 @@ def network() -> None:
         views = [spectrum, *(savgol_filter(spectrum, 15, 2, order) for order in (1, 2))]
         pairs = zip(net.branches, views, strict=True)
         features = [branch.layers(torch.from_numpy(view)[None]) for branch, view in pairs]
-        return net.head(torch.cat(features, dim=1))
+        return net.last(net.hidden(torch.cat(features, dim=1)))
 
     contenders = {
         "ours, INT8": lambda: int8.run(spectrum),

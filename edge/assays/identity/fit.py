@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from edge.assays.identity.cover import Cover
 from edge.assays.identity.fitting import thresholds
@@ -24,7 +25,8 @@ def fit_identity(
     others: Others | None = None,
 ) -> Head:
     """Of several kernels, it takes the one that best predicts groups that are left out."""
-    return fit_with_trials(features, roster, ids, kernels, others)[0]
+    with threadpool_limits(1, "blas"):  # NumPy's and SciPy's pools would spin against each other
+        return fit_with_trials(features, roster, ids, kernels, others)[0]
 
 
 def fit_with_trials(
